@@ -1,0 +1,3 @@
+from rag_regression.cli import main
+
+main()

@@ -1,0 +1,87 @@
+"""The case: one question, and what a right handling of it looks like."""
+
+from datetime import date
+from typing import Annotated, Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field, JsonValue, StringConstraints, model_validator
+
+from rag_regression.trace import Turn
+
+Severity = Literal["low", "medium", "high", "critical"]
+Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
+
+
+class _Strict(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+
+class Evidence(_Strict):
+    """How to recognise an expected section in an assistant that has its own chunk ids."""
+
+    url: str | None = None
+    quote: str | None = None
+
+
+class ExpectedRetrieval(_Strict):
+    must_include: tuple[Text, ...] = ()
+    must_not_include: tuple[Text, ...] = ()
+    max_rank_for_must_include: int = Field(default=5, ge=1)
+    evidence: dict[str, Evidence] = {}
+
+
+class ExpectedAnswer(_Strict):
+    must_include_facts: tuple[Text, ...] = ()
+    must_not_include_facts: tuple[Text, ...] = ()
+    requires_citation: bool = False
+    should_abstain: bool | None = None
+
+
+class ExpectedTriage(_Strict):
+    issue_type: str | None = None
+    severity: Severity | None = None
+    route_to: str | None = None
+    recommended_action: str | None = None
+    escalate: bool | None = None
+
+
+class Quarantine(_Strict):
+    """Keeps a flaky case from blocking, for a reason and for a time."""
+
+    reason: Text
+    until: date
+
+
+class Case(_Strict):
+    test_id: Text
+    version: int = Field(default=1, ge=1)
+    status: Literal["proposed", "approved", "retired"] = "approved"
+    source_ticket_id: str | None = None
+    created_from: str | None = None
+    kb_release: str | None = None
+    query: Text
+    history: tuple[Turn, ...] = ()
+    context_constraints: dict[str, JsonValue] = {}
+    expected_retrieval: ExpectedRetrieval = ExpectedRetrieval()
+    expected_answer: ExpectedAnswer = ExpectedAnswer()
+    expected_triage: ExpectedTriage | None = None
+    severity: Severity = "high"
+    tags: tuple[str, ...] = ()
+    owner: str | None = None
+    reviewed_on: date | None = None
+    quarantine: Quarantine | None = None
+    notes: str | None = None
+
+    @model_validator(mode="after")
+    def _expects_something(self) -> Self:
+        retrieval, answer = self.expected_retrieval, self.expected_answer
+        if not (
+            retrieval.must_include
+            or retrieval.must_not_include
+            or answer.must_include_facts
+            or answer.must_not_include_facts
+            or answer.requires_citation
+            or answer.should_abstain is not None
+            or (self.expected_triage and self.expected_triage != ExpectedTriage())
+        ):
+            raise ValueError("the case expects nothing; add expected_retrieval or expected_answer")
+        return self

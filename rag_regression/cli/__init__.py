@@ -1,0 +1,51 @@
+"""The command line. A command imports its workflow when it runs, so that `--help` stays quick."""
+
+import os
+import sys
+
+import typer
+
+from rag_regression.cli import (
+    assistant,
+    drift,
+    gate,
+    judge,
+    kb,
+    kb_diff,
+    maintenance,
+    mining,
+    privacy,
+    review,
+    setup,
+    suggest,
+    tickets,
+)
+from rag_regression.cli.options import ProjectOption, say
+from rag_regression.errors import UserError
+
+app = typer.Typer(
+    name="rag-regression",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+)
+for group in (setup, tickets, mining, suggest, review, gate, judge, privacy, maintenance, drift, assistant):
+    app.add_typer(group.app)
+kb.app.add_typer(kb_diff.app)
+app.add_typer(kb.app, name="kb", help="Snapshot, chunk and compare KB releases.", no_args_is_help=True)
+
+
+@app.callback()
+def _choose_project(project: ProjectOption = None) -> None:
+    """Turn support tickets into sanitized, reviewed, versioned RAG regression tests."""
+    if project:
+        os.environ["RAG_REGRESSION_PROJECT"] = str(project.resolve())
+
+
+def main() -> None:
+    try:
+        app(prog_name="rag-regression")
+    except UserError as error:
+        say(f"Error: {error}")
+        sys.exit(2)

@@ -1,0 +1,5 @@
+"""Commands of the built-in assistant."""
+
+import typer
+
+app = typer.Typer()

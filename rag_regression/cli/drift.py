@@ -1,0 +1,5 @@
+"""The command that finds new words in tickets."""
+
+import typer
+
+app = typer.Typer()

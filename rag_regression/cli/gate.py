@@ -1,0 +1,5 @@
+"""Commands that run the suite."""
+
+import typer
+
+app = typer.Typer()

@@ -1,0 +1,5 @@
+"""Commands that judge answers and calibrate the judge."""
+
+import typer
+
+app = typer.Typer()

@@ -1,0 +1,5 @@
+"""Commands that read the knowledge base."""
+
+import typer
+
+app = typer.Typer()

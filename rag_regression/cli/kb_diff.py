@@ -1,0 +1,5 @@
+"""The command that compares two KB releases."""
+
+import typer
+
+app = typer.Typer()

@@ -1,0 +1,5 @@
+"""Commands that propose and review cases."""
+
+import typer
+
+app = typer.Typer()

@@ -1,0 +1,57 @@
+"""Options and output that commands share. Data goes to standard output, and messages to standard error."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+if TYPE_CHECKING:
+    from rag_regression.project import Project
+    from rag_regression.workflows.step import StepSummary
+
+ProjectOption = Annotated[
+    Path | None,
+    typer.Option(
+        "--project",
+        metavar="DIR",
+        help="The project folder. Default: RAG_REGRESSION_PROJECT, else the current folder.",
+    ),
+]
+JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON Lines.")]
+ReleaseOption = Annotated[
+    str | None, typer.Option("--release", metavar="NAME", help="The KB release. Default: the current one.")
+]
+
+
+def open_project(folder: Path | None) -> Project:
+    from rag_regression.project import Project
+
+    return Project.open(folder)
+
+
+def say(message: str) -> None:
+    print(message, file=sys.stderr)
+
+
+def print_json_lines(rows: Iterable[object]) -> None:
+    """Print each model or mapping on a line of UTF-8."""
+    from pydantic_core import to_json
+
+    sys.stdout.flush()
+    for row in rows:
+        sys.stdout.buffer.write(to_json(row, inf_nan_mode="null") + b"\n")
+    sys.stdout.buffer.flush()
+
+
+def print_summary(summary: StepSummary) -> None:
+    """Print a step's report, then say its headline."""
+    if report := summary.report():
+        from rich.console import Console
+        from rich.markdown import Markdown
+
+        Console(width=None if sys.stdout.isatty() else 160).print(Markdown(report))
+    say(summary.headline())

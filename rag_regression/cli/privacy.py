@@ -1,0 +1,5 @@
+"""Commands that redact, audit and erase."""
+
+import typer
+
+app = typer.Typer()

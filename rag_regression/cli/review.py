@@ -1,0 +1,5 @@
+"""The command that starts the review app."""
+
+import typer
+
+app = typer.Typer()

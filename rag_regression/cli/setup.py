@@ -1,0 +1,5 @@
+"""Commands that make and operate a project."""
+
+import typer
+
+app = typer.Typer()

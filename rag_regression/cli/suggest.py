@@ -1,0 +1,5 @@
+"""The command that suggests evidence for tickets."""
+
+import typer
+
+app = typer.Typer()

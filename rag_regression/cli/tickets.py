@@ -1,0 +1,5 @@
+"""Commands that read helpdesk exports."""
+
+import typer
+
+app = typer.Typer()

@@ -1,0 +1,1 @@
+"""Dagster entry point."""

@@ -1,0 +1,1 @@
+"""Targets, checks, the judge and the gate policy."""

@@ -1,0 +1,88 @@
+"""Reading the small files that people save, and writing files that survive a crash."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeVar
+
+from rag_regression.errors import UserError, explain_invalid
+
+if TYPE_CHECKING:
+    from pydantic import BaseModel
+
+Row = TypeVar("Row", bound="BaseModel")
+
+MAX_FILE_BYTES = 512 * 2**20
+
+
+def read_bytes(path: Path, limit: int = MAX_FILE_BYTES) -> bytes:
+    try:
+        with path.open("rb") as file:
+            if os.fstat(file.fileno()).st_size > limit:
+                raise UserError(f"{path} is over the limit of {limit // 2**20} MB. Split it.")
+            return file.read()
+    except OSError as error:
+        raise UserError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
+
+
+def encoding_of(data: bytes, source: object) -> str:
+    """Which of UTF-8, UTF-16 and Windows-1252 the bytes are in."""
+    from charset_normalizer import from_bytes
+
+    # No threshold: odd text is still text. No hints: an article may well say "charset=latin-1".
+    match = from_bytes(
+        data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=100, preemptive_behaviour=False
+    ).best()
+    if match is None:
+        raise UserError(f"{source} is not UTF-8, UTF-16 or Windows-1252 text. Save it as UTF-8.")
+    return match.encoding
+
+
+def read_text(path: Path, limit: int = MAX_FILE_BYTES) -> str:
+    """A file's text with plain newlines and no byte-order mark."""
+    data = read_bytes(path, limit)
+    return re.sub(r"\r\n?", "\n", data.decode(encoding_of(data, path)).removeprefix("\ufeff"))
+
+
+def read_json_lines(path: Path, model: type[Row]) -> list[Row]:
+    """Every line of a JSON Lines file, validated. One bad line refuses the file."""
+    from pydantic import ValidationError
+
+    rows = []
+    for number, line in enumerate(read_text(path).split("\n"), start=1):
+        if line.strip():
+            try:
+                rows.append(model.model_validate_json(line))
+            except ValidationError as error:
+                raise UserError(f"{path}, line {number}: {explain_invalid(error, model)}.") from None
+    return rows
+
+
+@contextmanager
+def replacing(path: Path, *, private: bool = False) -> Iterator[Path]:
+    """Yield an empty file that takes the place of `path`, whole, when the block ends without an error."""
+    draft = path.with_name(f".{path.name}.{os.urandom(4).hex()}.tmp")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        draft.touch(mode=0o600 if private else 0o666)
+    except OSError as error:
+        raise UserError(f"Cannot write {path}: {error.strerror}. Choose another path.") from None
+    try:
+        yield draft
+        with draft.open("rb+") as file:
+            os.fsync(file.fileno())
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def write_file(path: Path, content: str | bytes, *, private: bool = False) -> None:
+    """Write all of `content` or nothing. A private file is readable by its owner alone."""
+    if path.is_dir():
+        raise UserError(f"Cannot write {path}: it is a folder. Name a file.")
+    with replacing(path, private=private) as draft:
+        draft.write_bytes(content.encode() if isinstance(content, str) else content)

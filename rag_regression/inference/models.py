@@ -1,0 +1,49 @@
+"""Finding a model's files, by Hugging Face name or in a folder, and running its graph."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import onnxruntime
+
+from rag_regression.errors import UserError
+
+
+def model_file(model: str, names: Sequence[str]) -> Path:
+    """The first of these files that the model has. A cached one costs no connection."""
+    folder = Path(model).expanduser()
+    if folder.is_dir():
+        for name in names:
+            if (folder / name).is_file():
+                return folder / name
+        raise UserError(f"The model folder {folder} has no {' or '.join(names)}. Check the setting.")
+
+    from huggingface_hub import hf_hub_download, try_to_load_from_cache
+    from huggingface_hub.errors import RemoteEntryNotFoundError
+
+    try:
+        for name in names:
+            if isinstance(cached := try_to_load_from_cache(model, name), str):
+                return Path(cached)
+        for name in names:
+            try:
+                return Path(hf_hub_download(model, name))
+            except RemoteEntryNotFoundError:
+                continue
+        cause = f"it has no {' or '.join(names)}"
+    except Exception as error:
+        cause = type(error).__name__
+    raise UserError(
+        f"Cannot load the model '{model}' ({cause}). Check its name and the connection to huggingface.co, "
+        "or name a folder that holds it in rag-regression.toml."
+    )
+
+
+def open_session(graph: Path) -> onnxruntime.InferenceSession:
+    """A single-threaded session: short inputs gain more from one thread each than from sharing them."""
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1
+    options.log_severity_level = 3
+    try:
+        return onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
+    except Exception as error:
+        raise UserError(f"Cannot load {graph} ({type(error).__name__}). Delete it and try again.") from None

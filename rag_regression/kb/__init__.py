@@ -1,0 +1,1 @@
+"""Knowledge-base readers, chunking, search, link resolution and release diffs."""

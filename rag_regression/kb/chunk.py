@@ -1,0 +1,30 @@
+"""One citable passage of the knowledge base."""
+
+from datetime import date
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict
+
+
+class Chunk(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+    id: str
+    doc_id: str
+    # The document's title first.
+    heading_path: tuple[str, ...]
+    # The heading path on one line, then the passage.
+    text: str
+    url: str | None = None
+    kind: Literal["article", "policy"] = "article"
+    owner: str | None = None
+    # Lower-case values by product, plan, region, language, channel or tier. An absent key means all.
+    applies_to: dict[str, tuple[str, ...]] = {}
+    effective_from: date | None = None
+    effective_to: date | None = None
+    superseded_by: str | None = None
+
+    @property
+    def body(self) -> str:
+        """The passage without its heading path."""
+        return self.text.partition("\n")[2].strip()

@@ -1,0 +1,1 @@
+"""Words, sentences and quantities, read the same way by every package."""

@@ -1,0 +1,1 @@
+"""What keeps a suite true as the product changes: drift, staleness, calibration, mutation, signals."""

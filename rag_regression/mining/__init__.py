@@ -1,0 +1,1 @@
+"""From scored tickets to proposed cases."""

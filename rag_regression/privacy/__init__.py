@@ -1,0 +1,1 @@
+"""Detect personal data, replace it, and audit what was stored."""

@@ -1,0 +1,1 @@
+"""Collects a folder of cases as pytest tests."""

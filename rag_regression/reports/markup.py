@@ -1,0 +1,20 @@
+"""Markdown in which users' text stays text."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+_SPECIAL = re.compile(r"[\\`*\[\]<>|~&$!#]|(?<![^\W_])_|_(?![^\W_])")
+# Renderers turn these into links and notifications even when they are escaped.
+_LIVE = re.compile(r"@|:(?=//)|(?<=\bwww)(?=\.)", re.IGNORECASE)
+
+
+def escape_markdown(value: object) -> str:
+    """One line that renders as the characters of `value`: no markup, link, image or mention."""
+    text = " ".join("".join(c if c.isprintable() else " " for c in str(value)).split())
+    return _LIVE.sub("\\g<0>\u200b", _SPECIAL.sub(r"\\\g<0>", text))
+
+
+def markdown_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+    lines = [header, ["---"] * len(header)]
+    lines += [["" if cell is None else escape_markdown(cell) for cell in row] for row in rows]
+    return "\n".join(f"| {' | '.join(line)} |" for line in lines)

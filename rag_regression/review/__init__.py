@@ -1,0 +1,1 @@
+"""The web app in which support leads review cases."""

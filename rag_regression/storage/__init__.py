@@ -1,0 +1,1 @@
+"""The vault and the warehouse: their schemas, queries and lock."""

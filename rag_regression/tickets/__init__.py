@@ -1,0 +1,1 @@
+"""The native ticket, the readers of helpdesk exports, and text cleaning."""

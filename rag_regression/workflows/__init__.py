@@ -1,0 +1,1 @@
+"""One plain function per lifecycle step: read, call the domain, write."""

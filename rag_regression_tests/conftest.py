@@ -1,0 +1,70 @@
+import io
+import shutil
+import sys
+from contextlib import redirect_stderr, redirect_stdout
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+from rag_regression.project import Project
+
+SAMPLE = Path(__file__).parent.parent / "data"
+
+settings.register_profile("seeded", derandomize=True, max_examples=60, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@dataclass
+class Finished:
+    code: int
+    out: str
+    err: str
+
+
+@pytest.fixture(autouse=True)
+def _no_ambient_project(monkeypatch):
+    # Set, not deleted, so that a value written by `--project` is undone too.
+    monkeypatch.setenv("RAG_REGRESSION_PROJECT", "")
+
+
+@pytest.fixture
+def make_project(tmp_path):
+    """Make a project from settings text and `{relative path: text}`."""
+
+    def make(settings="", files=None, name="project"):
+        for relative, text in {"rag-regression.toml": settings, **(files or {})}.items():
+            path = tmp_path / name / relative
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_text(text, encoding="utf-8")
+        return Project.open(tmp_path / name)
+
+    return make
+
+
+@pytest.fixture
+def project(make_project):
+    return make_project()
+
+
+@pytest.fixture
+def sample_project(tmp_path):
+    """A copy of the sample project, with no state."""
+    ignored = shutil.ignore_patterns("state", "state.id", "reports", "baseline.json")
+    return Project.open(shutil.copytree(SAMPLE, tmp_path / "sample", ignore=ignored))
+
+
+@pytest.fixture
+def cli(monkeypatch):
+    """Run a command in this process, where models stay loaded between tests."""
+    from rag_regression.cli import main
+
+    def run(*arguments):
+        monkeypatch.setattr(sys, "argv", ["rag-regression", *map(str, arguments)])
+        out, err = (io.TextIOWrapper(io.BytesIO(), encoding="utf-8", write_through=True) for _ in "oe")
+        with redirect_stdout(out), redirect_stderr(err), pytest.raises(SystemExit) as stop:
+            main()
+        return Finished(stop.value.code or 0, out.buffer.getvalue().decode(), err.buffer.getvalue().decode())
+
+    return run
