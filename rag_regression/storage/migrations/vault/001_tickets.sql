@@ -6,7 +6,7 @@ CREATE TABLE raw_tickets (
     subject VARCHAR,
     body VARCHAR,
     resolution VARCHAR,
-    status VARCHAR,
+    status VARCHAR,  -- open, pending, resolved, or closed (ended without an answer)
     outcome VARCHAR,
     csat TINYINT,
     tags VARCHAR[],
@@ -27,7 +27,39 @@ CREATE TABLE raw_tickets (
     updated_at TIMESTAMP,
     messages JSON,
     source_file VARCHAR,  -- relative to the inbox
-    ingested_at TIMESTAMP NOT NULL
+    source_row INTEGER,
+    ingested_at TIMESTAMP NOT NULL,  -- when the row last changed; rises with every merge
+    -- What the export itself said, from which status and outcome are derived again when comments arrive.
+    stated_status VARCHAR,
+    stated_outcome VARCHAR,
+    replies_known BOOLEAN,
+    -- For telling a newer version of this ticket from an older one, and from another ticket with its id.
+    origin VARCHAR,
+    exported_at TIMESTAMP,
+    opening_hash UBIGINT,
+    version_hash UBIGINT
+);
+
+-- What a ticket with a thread is assembled from: its own record, comments, ratings, metrics and people.
+-- Parts whose ticket has not arrived wait here.
+CREATE TABLE ticket_parts (
+    ticket_ref VARCHAR NOT NULL,
+    part_key VARCHAR NOT NULL,
+    content VARCHAR NOT NULL,  -- JSON
+    person_ids VARCHAR[],
+    changed_at TIMESTAMP,
+    source VARCHAR NOT NULL,
+    source_file VARCHAR,
+    source_row INTEGER,
+    logged_at TIMESTAMP NOT NULL
+);
+
+-- One row per inbox file that has been read, so that it is read again only when it or the settings change.
+CREATE TABLE intake_files (
+    file VARCHAR NOT NULL,
+    fingerprint VARCHAR NOT NULL,
+    lists_people BOOLEAN NOT NULL,
+    problems JSON NOT NULL  -- rows and reasons, never text
 );
 
 -- Tickets that were erased, so that no later ingest brings them back.
