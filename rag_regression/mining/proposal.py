@@ -1,0 +1,84 @@
+"""A case that awaits review, and what people decide about it."""
+
+from collections.abc import Iterator
+from datetime import datetime
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict, JsonValue
+
+from rag_regression.cases.case import Case
+from rag_regression.tickets.ticket import Ticket
+
+Status = Literal["proposed", "approved", "rejected"]
+Kind = Literal["answer", "abstention", "knowledge_gap"]
+Action = Literal["approve", "reject", "edit", "redact", "undo", "revise"]
+
+# Offered to a reviewer, who may also write their own.
+REJECT_REASONS = (
+    "Wrong evidence",
+    "Unclear question",
+    "Duplicate",
+    "Not a question for the knowledge base",
+    "Obsolete",
+    "Too personal",
+)
+
+
+class _Frozen(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+
+class SuggestedSection(_Frozen):
+    id: str
+    score: float
+    linked: bool = False
+
+
+class Proposal(_Frozen):
+    case: Case
+    status: Status = "proposed"
+    revision: int = 1
+    kind: Kind = "answer"
+    score: float = 0
+    # Sanitized. A synthetic case has none.
+    ticket: Ticket | None = None
+    why: tuple[str, ...] = ()
+    # What a reviewer should look at before approving.
+    doubts: tuple[str, ...] = ()
+    suggestions: tuple[SuggestedSection, ...] = ()
+    proposed_at: datetime
+
+    @property
+    def test_id(self) -> str:
+        return self.case.test_id
+
+
+class Change(_Frozen):
+    field: str
+    before: JsonValue
+    after: JsonValue
+
+
+class Decision(_Frozen):
+    test_id: str
+    action: Action
+    who: str
+    decided_at: datetime
+    reason: str | None = None
+    changes: tuple[Change, ...] = ()
+
+
+def changes_between(before: Case, after: Case) -> tuple[Change, ...]:
+    """Each field that differs, by its dotted name."""
+    old, new = dict(_fields(before)), dict(_fields(after))
+    return tuple(
+        Change(field=field, before=old[field], after=new[field]) for field in old if old[field] != new[field]
+    )
+
+
+def _fields(case: Case) -> Iterator[tuple[str, JsonValue]]:
+    for name, value in case.model_dump(mode="json").items():
+        if name in ("expected_retrieval", "expected_answer"):
+            yield from ((f"{name}.{inner}", item) for inner, item in value.items())
+        else:
+            yield name, value

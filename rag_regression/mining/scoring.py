@@ -1,0 +1,29 @@
+"""Failure value: what makes a ticket worth a test."""
+
+import re
+from collections.abc import Iterable
+from contextlib import suppress
+from datetime import date
+
+# By the name of each weight in settings.
+REASON_WORDS = {
+    "resolved": "It was resolved",
+    "low_csat": "The customer rated it poorly",
+    "reopened": "It was reopened",
+    "risky_tag": "It has a high-risk tag",
+    "assistant_involved": "The assistant took part",
+    "error_message": "It quotes an error message",
+    "kb_link": "The agent linked a help article",
+    "after_release": "It came soon after a release",
+}
+
+_DATE = re.compile(r"(?<!\d)(20\d\d)[-._]?(\d\d)[-._]?(\d\d)(?!\d)")
+
+
+def dates_in(release_names: Iterable[str]) -> list[date]:
+    """The days that names such as `kb-2026.02.10` carry."""
+    found = []
+    for match in filter(None, map(_DATE.search, release_names)):
+        with suppress(ValueError):
+            found.append(date(*map(int, match.groups())))
+    return found

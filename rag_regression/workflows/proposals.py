@@ -1,0 +1,127 @@
+"""The queue of proposed cases."""
+
+import json
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from datetime import UTC, datetime
+from pathlib import Path
+
+from rag_regression.cases.case import Case
+from rag_regression.cases.files import case_paths, load_cases, write_case
+from rag_regression.errors import UserError
+from rag_regression.files import write_file
+from rag_regression.mining.proposal import Decision, Proposal, Status
+from rag_regression.project import Project
+from rag_regression.storage import proposals as stored
+
+
+def list_proposals(project: Project, status: Status | None = "proposed") -> list[Proposal]:
+    """The most valuable first. `status=None` includes those that were decided."""
+    if not project.store.exists:
+        return []
+    with settled(project), project.store.vault() as vault:
+        return stored.read_proposals(vault, status=status)
+
+
+def get_proposal(project: Project, test_id: str) -> Proposal:
+    """One proposal, whatever its status."""
+    if project.store.exists:
+        with settled(project), project.store.vault() as vault:
+            for proposal in stored.read_proposals(vault, test_ids=[test_id]):
+                return proposal
+    raise no_such_proposal(test_id)
+
+
+def no_such_proposal(test_id: str) -> UserError:
+    return UserError(f"There is no proposal {test_id!r}. List them with `rag-regression proposals`.")
+
+
+def proposed_cases(project: Project) -> list[Case]:
+    """The cases that await review, apart from any whose id a case file has taken."""
+    proposals = list_proposals(project)
+    filed = filed_paths(project) if proposals else {}
+    return [proposal.case for proposal in proposals if proposal.test_id not in filed]
+
+
+def proposal_counts(project: Project) -> dict[Status, int]:
+    with project.store.vault() as vault:
+        return stored.count_proposals(vault)
+
+
+def list_decisions(project: Project, test_id: str | None = None) -> list[Decision]:
+    """Who decided what and when, oldest first."""
+    if not project.store.exists:
+        return []
+    with project.store.vault() as vault:
+        return stored.read_decisions(vault, test_id)
+
+
+def add_proposals(project: Project, cases: Iterable[Case], why: str) -> int:
+    """Queue cases that come from no ticket. An id that was ever proposed, or has a file, is left alone."""
+    filed, proposed_at = filed_paths(project), now()
+    proposals = [
+        Proposal(
+            case=without_approval(case),
+            kind="abstention" if case.expected_answer.should_abstain else "answer",
+            why=(why,),
+            proposed_at=proposed_at,
+        )
+        for case in cases
+        if case.test_id not in filed
+    ]
+    with project.store.vault() as vault:
+        return stored.insert_proposals(vault, proposals)
+
+
+def now() -> datetime:
+    return datetime.now(UTC).replace(tzinfo=None)
+
+
+def filed_paths(project: Project) -> dict[str, Path]:
+    return case_paths(project.paths.cases) if project.paths.cases.is_dir() else {}
+
+
+def filed_cases(project: Project) -> list[Case]:
+    return load_cases(project.paths.cases) if project.paths.cases.is_dir() else []
+
+
+@contextmanager
+def settled(project: Project) -> Iterator[None]:
+    """Hold the store's lock, having finished any filing that a killed process left half done."""
+    with project.store.locked():
+        note = _filing_note(project)
+        if note.exists():
+            with project.store.vault() as vault:
+                proposals = stored.read_proposals(vault, test_ids=json.loads(note.read_bytes()))
+            finish_filing(project, proposals)
+        yield
+
+
+def begin_filing(project: Project, test_ids: Sequence[str]) -> None:
+    """Note, before the vault commits, whose case files must follow it. The two cannot change as one."""
+    write_file(_filing_note(project), json.dumps(list(test_ids)), private=True)
+
+
+def finish_filing(project: Project, proposals: Sequence[Proposal]) -> None:
+    """Give each approved proposal its file, and take back the untouched file of one that was undone."""
+    paths = filed_paths(project)
+    standing = []
+    for proposal in proposals:
+        path = paths.get(proposal.test_id)
+        if proposal.status == "approved":
+            if path is None:
+                write_case(project.paths.cases, proposal.case)
+            standing.append(proposal.case)
+        elif path and [without_approval(case) for case in load_cases(path)] == [proposal.case]:
+            path.unlink()
+    with project.store.warehouse() as warehouse:
+        stored.mirror_cases(warehouse, standing, [proposal.test_id for proposal in proposals])
+    _filing_note(project).unlink()
+
+
+def without_approval(case: Case) -> Case:
+    return case.model_copy(update={"status": "proposed", "reviewed_on": None})
+
+
+def _filing_note(project: Project) -> Path:
+    return project.paths.state / "filing.json"

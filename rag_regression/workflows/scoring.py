@@ -1,0 +1,30 @@
+"""Giving every ticket its failure value."""
+
+from datetime import timedelta
+
+from rag_regression.mining.scoring import dates_in
+from rag_regression.project import Project
+from rag_regression.storage.candidates import update_scores
+from rag_regression.workflows.releases import list_releases
+from rag_regression.workflows.step import StepSummary
+
+
+class ScoringSummary(StepSummary):
+    tickets: int
+    newly_scored: int
+
+    def headline(self) -> str:
+        return (
+            f"Scored {self.newly_scored:,} of {self.tickets:,} tickets; the rest had not changed."
+            if (self.newly_scored < self.tickets)
+            else f"Scored {self.tickets:,} tickets."
+        )
+
+
+def score_tickets(project: Project) -> ScoringSummary:
+    """Bring `scored_candidates` up to date with the vault and the settings."""
+    settings = project.settings.mining
+    releases = (*settings.release_dates, *dates_in(list_releases(project)))
+    days = {day + timedelta(n) for day in releases for n in range(settings.release_window_days)}
+    newly_scored, tickets = update_scores(project.store, settings, sorted(days))
+    return ScoringSummary(tickets=tickets, newly_scored=newly_scored)
