@@ -1,0 +1,95 @@
+"""What a dictionary says of a word: ordinary, a proper name, both or neither."""
+
+import gzip
+import unicodedata
+from enum import Enum, auto
+from functools import cache, lru_cache
+from pathlib import Path
+
+_FOLDER = Path(__file__).with_name("words")
+# SCOWL sizes: about 12,000 and 50,000 words.
+_COMMON, _FAMILIAR = 20, 35
+
+
+class Kind(Enum):
+    ORDINARY = auto()  # refund
+    MOSTLY_WORD = auto()  # mark, rose
+    MOSTLY_NAME = auto()  # robin, peter
+    NAME = auto()  # kevin, texas
+    TYPO = auto()  # refnud, thanksbye
+    UNKNOWN = auto()
+    PRODUCT = auto()  # gmail, or a word of the KB's
+    CODE = auto()  # has a digit
+    LINK = auto()
+    PLACEHOLDER = auto()
+
+
+def fold(text: str) -> str:
+    """Without case, accents or invisible characters."""
+    if text.isascii():
+        return text.lower()
+    letters = unicodedata.normalize("NFKD", text.casefold())
+    return "".join(c for c in letters if unicodedata.category(c) not in ("Mn", "Cf"))
+
+
+@lru_cache(maxsize=2**16)
+def kind_of(word: str) -> Kind:
+    """The kind of a folded word without digits."""
+    sizes, names, support = _dictionary()
+    size = sizes.get(word)
+    if word in support or (len(word) == 1 and word.isascii()):
+        return Kind.PRODUCT if size is None and len(word) > 2 else Kind.ORDINARY
+    if word in names:
+        return Kind.NAME if size is None else Kind.MOSTLY_WORD if size <= _COMMON else Kind.MOSTLY_NAME
+    if size is not None:
+        return Kind.ORDINARY
+    return Kind.TYPO if _is_misspelt(word) or _is_run_together(word) else Kind.UNKNOWN
+
+
+def is_common(word: str) -> bool:
+    sizes, _, support = _dictionary()
+    return word in support or sizes.get(word, 99) <= _COMMON
+
+
+def is_familiar(word: str) -> bool:
+    return is_common(word) or _dictionary()[0].get(word, 99) <= _FAMILIAR
+
+
+def _is_misspelt(word: str) -> bool:
+    """One slip from a common word. Nearly every short name is that too, so short words do not count."""
+    if not 6 <= len(word) <= 20 or not word.isascii():
+        return False
+    near = _common_words_less_a_letter()
+    return word in near or any(less in near for less in _less_a_letter(word))
+
+
+def _is_run_together(word: str) -> bool:
+    return 5 <= len(word) <= 24 and any(
+        is_common(word[:cut]) and is_common(word[cut:]) and word[cut:] not in _dictionary()[1]
+        for cut in range(2, len(word) - 2)
+    )
+
+
+def _less_a_letter(word: str) -> list[str]:
+    return [word[:index] + word[index + 1 :] for index in range(len(word))]
+
+
+@cache
+def _common_words_less_a_letter() -> frozenset[str]:
+    common = [word for word, size in _dictionary()[0].items() if size <= _COMMON and len(word) > 4]
+    return frozenset(common).union(*map(_less_a_letter, common))
+
+
+@cache
+def _dictionary() -> tuple[dict[str, int], frozenset[str], frozenset[str]]:
+    sizes: dict[str, int] = {}
+    names = set()
+    for line in gzip.decompress((_FOLDER / "english.tsv.gz").read_bytes()).decode().splitlines():
+        word, size = line.split("\t")
+        if word[0].isupper() and not word.startswith("I'"):
+            names.add(fold(word))
+        else:
+            sizes.setdefault(fold(word), int(size))
+    lines = (_FOLDER / "support.txt").read_text(encoding="utf-8").splitlines()
+    support = frozenset(word for line in lines if not line.startswith("#") for word in line.split())
+    return sizes, frozenset(names), support

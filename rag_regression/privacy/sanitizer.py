@@ -1,0 +1,116 @@
+"""Finding personal data in a text, and replacing it."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from rag_regression.privacy.identities import Identities
+from rag_regression.privacy.lexicon import Kind
+from rag_regression.privacy.passage import Finder, Passage
+from rag_regression.privacy.patterns import RULES, PatternFinder, Rule
+from rag_regression.privacy.placeholders import PLACEHOLDER, Masked, Placeholders, outside
+from rag_regression.privacy.spans import Span, merge
+from rag_regression.privacy.vocabulary import Vocabulary
+from rag_regression.settings.privacy import PrivacySettings
+
+# Real text settles in two or three. The limit keeps time linear on any text.
+_MAX_ROUNDS = 8
+
+
+@dataclass(frozen=True)
+class Redaction:
+    text: str
+    # Offsets are those of the original text.
+    spans: list[Span]
+
+
+class Sanitizer:
+    """Safe to share between threads."""
+
+    def __init__(self, settings: PrivacySettings, articles: Iterable[str] = ()) -> None:
+        from rag_regression.privacy.recognizers import Analyzer
+
+        self.vocabulary = Vocabulary(articles, settings.allowed_terms)
+        own_rules = [Rule(kind, pattern) for kind, pattern in settings.patterns.items()]
+        # Each stage reads the text with the earlier stages' findings replaced. The model, by far the
+        # dearest, comes last and so reads only what the rules leave in doubt.
+        stages: list[dict[str, Finder]] = [
+            {"patterns": PatternFinder([*own_rules, *RULES])},
+        ]
+        self._stages = [list(stage) for stage in stages]
+        self._analyzer = Analyzer({name: finder for stage in stages for name, finder in stage.items()})
+
+    def detect(self, text: str, identities: Iterable[str] = ()) -> list[Span]:
+        return self.redact(text, identities).spans
+
+    def redact(self, text: str, identities: Iterable[str] = ()) -> Redaction:
+        return self.redact_all([text], identities)[0]
+
+    def redact_all(self, texts: Sequence[str], identities: Iterable[str] = ()) -> list[Redaction]:
+        """Redact the texts of one ticket. A name found in one of them is removed from all of them."""
+        known = list(identities)
+        found = [self._search(text, self._known(text, known)) for text in texts]
+        names = {name for text, spans in zip(texts, found, strict=True) for name in self._names(text, spans)}
+        for index, text in enumerate(texts if names else ()):
+            spans = merge([*found[index], *self._known(text, sorted(names))], text)
+            if spans != found[index]:
+                found[index] = self._search(text, spans)
+        placeholders = Placeholders(texts)
+        return [
+            Redaction(Masked(text, spans, placeholders).text, spans)
+            for text, spans in zip(texts, found, strict=True)
+        ]
+
+    def detect_surely(self, text: str) -> list[Span]:
+        """Only what is personal beyond reasonable doubt: the findings that fail an audit."""
+        return self._search(text, [], guess=False)
+
+    def detect_in_label(self, label: str, identities: Iterable[str] = ()) -> bool:
+        """Whether a tag or a plan is personal. With no sentence around it, a strange word proves nothing."""
+        spaced = label.replace("_", " ")
+        return bool(
+            self._known(label, list(identities))
+            or self.detect_surely(label)
+            or (spaced != label and self.detect_surely(spaced))
+            or any(word.kind is Kind.NAME for word in Passage(label, self.vocabulary).words)
+        )
+
+    def _search(self, text: str, spans: list[Span], *, guess: bool = True) -> list[Span]:
+        """Go round the stages until none finds more, so that sanitized text is left as it is."""
+        masked, passage = self._mask(text, spans)
+        for _ in range(_MAX_ROUNDS):
+            settled = True
+            for stage in self._stages:
+                found = [
+                    span
+                    for span in self._analyzer.find(passage, stage)
+                    if (guess or span.sure) and not self.vocabulary.publishes(span, passage.text)
+                ]
+                if new := self.not_kept(found, passage.text):
+                    spans = merge([*spans, *map(masked.in_original, new)], text)
+                    masked, passage = self._mask(text, spans)
+                    settled = False
+            if settled:
+                break
+        return spans
+
+    def _mask(self, text: str, spans: list[Span]) -> tuple[Masked, Passage]:
+        masked = Masked(text, spans, Placeholders(()))
+        return masked, Passage(masked.text, self.vocabulary)
+
+    def not_kept(self, spans: list[Span], text: str) -> list[Span]:
+        if spans:
+            spans = list(outside(spans, [match.span() for match in PLACEHOLDER.finditer(text)], text))
+            spans = list(outside(spans, self.vocabulary.allowed_ranges(text), text))
+        return spans
+
+    def _known(self, text: str, identities: Sequence[str]) -> list[Span]:
+        if not identities:
+            return []
+        return merge(self.not_kept(list(Identities(identities, self.vocabulary).find(text)), text), text)
+
+    def _names(self, text: str, spans: Iterable[Span]) -> Iterable[str]:
+        for span in spans:
+            if span.type == "PERSON":
+                for word in Passage(text[span.start : span.end], self.vocabulary).words:
+                    if word.is_unusual or word.kind is Kind.TYPO:
+                        yield word.text

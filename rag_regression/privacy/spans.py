@@ -1,0 +1,62 @@
+"""A stretch of text that holds personal data."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+
+# Where findings overlap, the first of their types in this order names the whole.
+TYPES = (
+    "EMAIL",
+    "SECRET",
+    "URL",
+    "IBAN",
+    "CARD",
+    "IP",
+    "ADDRESS",
+    "PHONE",
+    "USERNAME",
+    "DATE",
+    "AGE",
+    "ID",
+    "ORG",
+    "PERSON",
+    "LOCATION",
+    "GROUP",
+)
+_WRITTEN_IN_PARTS = {"PERSON", "ORG", "LOCATION", "ADDRESS"}
+
+
+@dataclass(frozen=True)
+class Span:
+    """Offsets are in code points. The sanitizer removes a guess too; only a `sure` span fails an audit."""
+
+    start: int
+    end: int
+    type: str
+    sure: bool = True
+
+
+def merge(spans: Iterable[Span], text: str) -> list[Span]:
+    """The same characters as disjoint spans in order, with the words of one name or place joined."""
+    merged: list[Span] = []
+    for span in sorted(spans, key=lambda span: (span.start, -span.end, _rank(span.type), span.type)):
+        if merged and _joins(merged[-1], span, text):
+            last = merged[-1]
+            kind = min(last.type, span.type, key=_rank)
+            merged[-1] = replace(last, end=max(last.end, span.end), type=kind, sure=last.sure or span.sure)
+        else:
+            merged.append(span)
+    return merged
+
+
+def _joins(first: Span, second: Span, text: str) -> bool:
+    if second.start < first.end:
+        return True
+    gap, types = text[first.end : second.start], {first.type, second.type}
+    if "ADDRESS" in types and types <= {"ADDRESS", "LOCATION"}:
+        return len(gap) < 8 and not gap.strip(" ,.\r\n")
+    return types <= _WRITTEN_IN_PARTS and gap in ("", " ", "-")
+
+
+def _rank(kind: str) -> int:
+    """A user's own type comes first."""
+    return TYPES.index(kind) if kind in TYPES else -1

@@ -1,0 +1,67 @@
+"""Erasing tickets for good, on request or when they expire, and the recorded way to read one."""
+
+import getpass
+import shutil
+from collections.abc import Iterable, Sequence
+from datetime import datetime, timedelta
+
+from rag_regression.errors import UserError
+from rag_regression.project import Project
+from rag_regression.storage import erasure as stored
+from rag_regression.storage.tickets import load_tickets
+from rag_regression.tickets.ticket import Ticket
+from rag_regression.workflows.step import StepSummary
+
+# Folders in `state/` that hold work in progress. A run or a job that loses its files does that work again.
+_SCRATCH_FOLDERS = ("shards", "journals")
+
+
+class ErasureSummary(StepSummary):
+    tickets: int
+    other_rows: int
+
+    def headline(self) -> str:
+        return f"Erased {self.tickets:,} tickets, and {self.other_rows:,} traces and served requests."
+
+
+def forget_refs(
+    project: Project,
+    refs: Iterable[str],
+    reason: str,
+    *,
+    who: str | None = None,
+    emails: Sequence[str] = (),
+    logged_before: datetime | None = None,
+) -> ErasureSummary:
+    """Erase these tickets and all that derives from them, and finish any erasure that was interrupted.
+
+    `reason` is recorded, so it names no one. Rows that have no ticket go by `emails` and `logged_before`.
+    """
+    store = project.store
+    with store.locked():
+        tickets, others = stored.begin_erasure(
+            store, list(refs), who or getpass.getuser(), reason, emails, logged_before
+        )
+        if unfinished := stored.unfinished_erasures(store):
+            for name in _SCRATCH_FOLDERS:
+                shutil.rmtree(project.state_folder(name))
+            stored.finish_erasures(store, unfinished[0])
+    return ErasureSummary(tickets=tickets, other_rows=others)
+
+
+def apply_retention(project: Project) -> ErasureSummary:
+    days = project.settings.privacy.retention_days
+    cutoff = stored.now() - timedelta(days=days)
+    expired = stored.refs_ingested_before(project.store, cutoff)
+    return forget_refs(project, expired, f"retention of {days} days", logged_before=cutoff)
+
+
+def original_ticket(project: Project, ticket_ref: str, who: str) -> Ticket:
+    """The ticket as it was exported. The look-up is recorded first."""
+    ticket = load_tickets(project.store, [ticket_ref]).get(ticket_ref)
+    if ticket is None:
+        raise UserError(
+            "The vault does not hold that ticket: it has expired, been forgotten or never been read."
+        )
+    stored.record_lookup(project.store, ticket_ref, who)
+    return ticket

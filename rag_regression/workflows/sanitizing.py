@@ -1,0 +1,82 @@
+"""The project's sanitizer, and what of a ticket may leave the vault."""
+
+import threading
+from collections import defaultdict
+
+from rag_regression.privacy.sanitizer import Sanitizer
+from rag_regression.project import Project
+from rag_regression.settings.privacy import PrivacySettings
+from rag_regression.tickets.cleaning import clean_text
+from rag_regression.tickets.ticket import Message, Ticket
+from rag_regression.workflows.releases import list_releases, load_release, release_hash, resolve_release
+
+_PROSE_FIELDS = ("subject", "body", "resolution", "assistant_answer")
+_LABEL_FIELDS = ("linked_kb_article", "plan", "product", "region", "locale", "channel")
+# Flags, ratings and times: nothing that a customer or an agent typed.
+_PLAIN_FIELDS = {
+    "ticket_id",
+    "status",
+    "outcome",
+    "csat",
+    "reopened",
+    "assistant_involved",
+    "contains_error_message",
+    "created_at",
+    "updated_at",
+}
+
+_sanitizers: dict[tuple[str, str | None], Sanitizer] = {}
+_opening = threading.Lock()
+
+
+def open_sanitizer(project: Project) -> Sanitizer:
+    """The sanitizer for the project's settings and, if it has a KB, the current release's vocabulary."""
+    settings = project.settings.privacy
+    release = resolve_release(project, None) if list_releases(project) else None
+    key = (settings.model_dump_json(), release_hash(project, release) if release else None)
+    with _opening:
+        if key not in _sanitizers:
+            _sanitizers.clear()
+            _sanitizers[key] = Sanitizer(settings, release_articles(project, release) if release else ())
+        return _sanitizers[key]
+
+
+def release_articles(project: Project, release: str) -> list[str]:
+    """Each article's text, with its path and URL."""
+    articles = defaultdict(list)
+    for chunk in load_release(project, release).chunks:
+        articles[chunk.doc_id] += [chunk.text, chunk.id, chunk.url or ""]
+    return ["\n".join(parts) for parts in articles.values()]
+
+
+def sanitize_ticket(sanitizer: Sanitizer, ticket: Ticket, settings: PrivacySettings) -> Ticket:
+    """The ticket's allowed fields, cleaned and redacted, with no identities and no internal notes.
+
+    `ticket_id` is still the helpdesk's own: outside the vault, name the ticket by its `ticket_ref`.
+    """
+    allowed = ticket.model_dump(include=set(settings.fields))
+    prose = {name: clean_text(allowed[name]) for name in _PROSE_FIELDS if allowed.get(name)}
+    messages = [
+        message for message in ticket.messages if "messages" in allowed and message.public is not False
+    ]
+    texts = [*prose.values(), *(clean_text(message.body) for message in messages)]
+    redacted = iter([redaction.text for redaction in sanitizer.redact_all(texts, ticket.identities)])
+
+    def is_impersonal(label: str) -> bool:
+        return not sanitizer.detect_in_label(label, ticket.identities)
+
+    return Ticket(
+        **ticket.model_dump(include=_PLAIN_FIELDS),
+        **{name: next(redacted) or None for name in prose},
+        **{
+            name: allowed[name]
+            for name in _LABEL_FIELDS
+            if allowed.get(name) and is_impersonal(allowed[name])
+        },
+        tags=tuple(filter(is_impersonal, allowed.get("tags", ()))),
+        messages=tuple(
+            Message(role=message.role, public=message.public, body=body)
+            for message, body in zip(messages, redacted, strict=True)
+            if body
+        ),
+    )
