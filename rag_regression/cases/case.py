@@ -1,5 +1,6 @@
 """The case: one question, and what a right handling of it looks like."""
 
+import hashlib
 from datetime import date
 from typing import Annotated, Literal, Self
 
@@ -8,7 +9,15 @@ from pydantic import BaseModel, ConfigDict, Field, JsonValue, StringConstraints,
 from rag_regression.trace import Turn
 
 Severity = Literal["low", "medium", "high", "critical"]
-Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
+Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=100_000)]
+_ASKED_AND_EXPECTED = {
+    "query",
+    "history",
+    "context_constraints",
+    "expected_retrieval",
+    "expected_answer",
+    "expected_triage",
+}
 
 
 class _Strict(BaseModel):
@@ -26,7 +35,7 @@ class ExpectedRetrieval(_Strict):
     must_include: tuple[Text, ...] = ()
     must_not_include: tuple[Text, ...] = ()
     max_rank_for_must_include: int = Field(default=5, ge=1)
-    evidence: dict[str, Evidence] = {}
+    evidence: dict[str, Evidence] = Field(default_factory=dict)
 
 
 class ExpectedAnswer(_Strict):
@@ -60,8 +69,8 @@ class Case(_Strict):
     kb_release: str | None = None
     query: Text
     history: tuple[Turn, ...] = ()
-    context_constraints: dict[str, JsonValue] = {}
-    expected_retrieval: ExpectedRetrieval = ExpectedRetrieval()
+    context_constraints: dict[str, JsonValue] = Field(default_factory=dict)
+    expected_retrieval: ExpectedRetrieval = Field(default_factory=ExpectedRetrieval)
     expected_answer: ExpectedAnswer = ExpectedAnswer()
     expected_triage: ExpectedTriage | None = None
     severity: Severity = "high"
@@ -70,6 +79,13 @@ class Case(_Strict):
     reviewed_on: date | None = None
     quarantine: Quarantine | None = None
     notes: str | None = None
+    editor_schema: str | None = Field(default=None, alias="$schema", exclude=True)
+
+    @property
+    def fingerprint(self) -> str:
+        """Changes with what the case asks or expects, and not with its owner, tags or notes."""
+        content = self.model_dump_json(include=_ASKED_AND_EXPECTED, exclude_defaults=True)
+        return hashlib.sha256(content.encode()).hexdigest()[:12]
 
     @model_validator(mode="after")
     def _expects_something(self) -> Self:

@@ -1,8 +1,8 @@
-"""What a check, a case and a run came to. None of it holds the target's text."""
+"""What a check and a case came to. None of it holds the target's text."""
 
 from typing import Literal
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, Field
 
 Outcome = Literal["pass", "fail", "unknown", "error"]
 
@@ -37,6 +37,8 @@ CheckName = Literal[
     "policy",
     "triage",
 ]
+# The checks whose item is a chunk id.
+CHUNK_CHECKS = ("recall", "ranking", "forbidden_chunk", "context")
 
 
 class CheckResult(BaseModel):
@@ -53,3 +55,71 @@ class CheckResult(BaseModel):
     decided_by: Literal["rule", "local", "llm", "person"] = "rule"
     # False on a judged failure that is reported and queued for review, but may not block.
     confirmed: bool = True
+
+    @property
+    def is_stated(self) -> bool:
+        """Whether the case itself asks for this, as it does not for grounding, conflicts and policy."""
+        return self.name not in ("conflict", "grounding", "policy")
+
+    @property
+    def is_open(self) -> bool:
+        """Whether it waits for a person: undecided, or failed by a judge that is not sure enough."""
+        return self.outcome == "unknown" or (self.outcome == "fail" and not self.confirmed)
+
+
+class CaseResult(BaseModel):
+    """One case in one run."""
+
+    model_config = ConfigDict(frozen=True)
+
+    test_id: str
+    outcome: Outcome
+    failure_class: FailureClass | None = None
+    # Whether this result fails the gate, and whether any result of this case could.
+    blocking: bool = False
+    can_block: bool = False
+    # The baseline has this version of the case failing in the same way.
+    known: bool = False
+    flaky: bool = False
+    quarantined: bool = False
+    error: str | None = None
+    checks: tuple[CheckResult, ...] = ()
+
+    version: int = 1
+    # Of what the case asks and expects, so that an edit counts as a new version even if nobody raised it.
+    fingerprint: str | None = None
+    status: str = "approved"
+    severity: str = "high"
+    tags: tuple[str, ...] = ()
+    owner: str | None = None
+    source_ticket_id: str | None = None
+    query: str | None = None
+
+    # Each required chunk's rank, null if it was missed. A chunk that could not be recognised is absent.
+    ranks: dict[str, int | None] = Field(default_factory=dict)
+    citations_valid: bool | None = None
+    abstained: bool | None = None
+    # From 0 to 1: how well a judge found the answer supported.
+    support: float | None = None
+    latency_ms: float | None = None
+    pipeline_version: str | None = None
+
+    @property
+    def failures(self) -> list[CheckResult]:
+        return [check for check in self.checks if check.outcome == "fail"]
+
+    @property
+    def is_unchecked(self) -> bool:
+        """Whether every expectation was waived or outside the chosen layers."""
+        return self.outcome == "unknown" and not any(check.is_open for check in self.checks)
+
+    def without_words(self) -> "CaseResult":
+        """Ids, ranks and verdicts alone: all of a proposed case that may leave the vault."""
+        checks = tuple(
+            check.model_copy(
+                update={"reason": "", "item": check.item if check.name in CHUNK_CHECKS else None}
+            )
+            for check in self.checks
+        )
+        blank = {"query": None, "tags": (), "owner": None, "source_ticket_id": None, "fingerprint": None}
+        return self.model_copy(update={"checks": checks, **blank})

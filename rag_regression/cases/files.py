@@ -1,0 +1,143 @@
+"""Cases on disk: a folder of JSON files, one JSON file, or JSON Lines."""
+
+import hashlib
+import json
+import os
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from pydantic import ValidationError
+
+from rag_regression.cases.case import Case
+from rag_regression.errors import UserError, explain_invalid
+from rag_regression.files import read_text, write_file
+
+MAX_CASE_FILE_BYTES = 128 * 2**20
+_SUFFIXES = (".json", ".jsonl", ".ndjson")
+_ALWAYS_WRITTEN = ("version", "status", "severity")
+
+
+def load_cases(path: Path) -> list[Case]:
+    """Every case under `path`, retired ones included. One bad case refuses them all, so none is dropped."""
+    return [case for case, _ in located_cases(path)]
+
+
+def case_paths(folder: Path) -> dict[str, Path]:
+    """The file that holds each case. Empty if there is no such folder."""
+    return {case.test_id: file for case, file in located_cases(folder)} if folder.exists() else {}
+
+
+def located_cases(path: Path) -> list[tuple[Case, Path]]:
+    if not path.exists():
+        raise UserError(f"There are no cases at {path}. Name a folder, or a JSON or JSON Lines file.")
+    found: dict[str, tuple[Case, Path]] = {}
+    for file in _case_files(path) if path.is_dir() else [path]:
+        for case in _read_cases(file):
+            if case.test_id in found:
+                raise UserError(
+                    f"{file}: test_id {case.test_id!r} is also in {found[case.test_id][1]}. "
+                    "Give each case its own."
+                )
+            found[case.test_id] = case, file
+    return list(found.values())
+
+
+def case_json(case: Case) -> str:
+    """The case as its file holds it: keys in a fixed order, and empty ones left out."""
+    whole, given = case.model_dump(mode="json"), case.model_dump(mode="json", exclude_defaults=True)
+    shown = {key: given.get(key, whole[key]) for key in whole if key in given or key in _ALWAYS_WRITTEN}
+    if case.editor_schema:
+        shown = {"$schema": case.editor_schema, **shown}
+    return json.dumps(shown, indent=2, ensure_ascii=False) + "\n"
+
+
+def write_case(folder: Path, case: Case) -> Path:
+    """Write a case whole or not at all, into the file that already holds it if one does."""
+    located = located_cases(folder) if folder.exists() else []
+    path = next((file for old, file in located if old.test_id == case.test_id), None)
+    if path is None:
+        path = _free_path(folder, case.test_id)
+    together = [case if old.test_id == case.test_id else old for old, file in located if file == path]
+    if path.suffix.lower() != ".json":
+        lines = (json.dumps(json.loads(case_json(one)), ensure_ascii=False) + "\n" for one in together)
+        write_file(path, "".join(lines))
+    elif len(together) > 1:
+        cases = [json.loads(case_json(one)) for one in together]
+        write_file(path, json.dumps(cases, indent=2, ensure_ascii=False) + "\n")
+    else:
+        write_file(path, case_json(case))
+    return path
+
+
+def _free_path(folder: Path, test_id: str) -> Path:
+    name = re.sub(r"[^a-z0-9_-]+", "-", test_id.lower()).strip("-")[:100]
+    if name != test_id or (folder / f"{name}.json").exists():
+        name = f"{name or 'case'}-{hashlib.sha256(test_id.encode()).hexdigest()[:8]}"
+    if (folder / f"{name}.json").exists():
+        raise UserError(f"{folder / name}.json holds another case than {test_id!r}. Rename that file.")
+    return folder / f"{name}.json"
+
+
+def _case_files(folder: Path) -> Iterator[Path]:
+    def refuse(error: OSError) -> None:
+        raise UserError(f"Cannot read {error.filename}: {error.strerror}. Its cases would be missed.")
+
+    for parent, folders, names in os.walk(folder, onerror=refuse, followlinks=True):
+        folders[:] = sorted(name for name in folders if not name.startswith((".", "__MACOSX")))
+        for name in sorted(names):
+            lower = name.lower()
+            if lower.endswith((".yaml", ".yml", ".json.txt", ".jsonc", ".json5")) and name[0] != ".":
+                raise UserError(f"{Path(parent, name)} would not be run. Save it as .json, or move it away.")
+            if lower.endswith(_SUFFIXES) and name[0] != "." and not lower.endswith(".schema.json"):
+                yield Path(parent, name)
+
+
+def _read_cases(file: Path) -> Iterator[Case]:
+    for place, value in _values(file, read_text(file, MAX_CASE_FILE_BYTES)):
+        try:
+            yield Case.model_validate(value)
+        except ValidationError as error:
+            raise UserError(f"{file}{place}: {explain_invalid(error, Case)}. Correct the case.") from None
+
+
+def _values(file: Path, text: str) -> Iterator[tuple[str, object]]:
+    """Each JSON value in the text, and each item of a list, with the words that locate it."""
+    at, line = _skip_space(text, 0), 1
+    if at == len(text) and file.suffix.lower() == ".json":
+        raise UserError(f"{file} is empty. Restore the case, or delete the file.")
+    counted = 0
+    while at < len(text):
+        line, counted = line + text.count("\n", counted, at), at
+        try:
+            value, end = _DECODER.raw_decode(text, at)
+        except json.JSONDecodeError as error:
+            raise UserError(f"{file}, line {error.lineno}: not valid JSON ({error.msg}). Correct it.") from None
+        except RecursionError:
+            raise UserError(f"{file}, line {line}: nested too deeply. Correct the case.") from None
+        except ValueError as error:
+            raise UserError(f"{file}, line {line}: {error}. Correct the case.") from None
+        if isinstance(value, list):
+            yield from ((f", case {number}", item) for number, item in enumerate(value, start=1))
+        else:
+            yield (f", line {line}" if line > 1 or file.suffix.lower() != ".json" else ""), value
+        at = _skip_space(text, end)
+
+
+def _skip_space(text: str, at: int) -> int:
+    match = _NOT_SPACE.search(text, at)
+    return match.start() if match else len(text)
+
+
+def _without_repeats(pairs: list[tuple[str, object]]) -> dict[str, object]:
+    """After a bad merge a key can appear twice, and JSON would silently drop the first expectation."""
+    mapping = dict(pairs)
+    if len(mapping) < len(pairs):
+        keys = [key for key, _ in pairs]
+        repeated = next(key for key, kept in zip(keys, [*mapping, None], strict=False) if key != kept)
+        raise ValueError(f"the key {repeated!r} appears twice")
+    return mapping
+
+
+_NOT_SPACE = re.compile(r"[^\s\ufeff]")
+_DECODER = json.JSONDecoder(object_pairs_hook=_without_repeats)

@@ -1,0 +1,90 @@
+"""Whether the words around a phrase assert it, deny it or leave it open."""
+
+from collections.abc import Sequence
+from typing import Literal
+
+Stance = Literal["affirmed", "denied", "doubtful"]
+
+# The tokens for any negating word, for punctuation within a sentence, and for a sentence's end.
+NOT, BREAK, STOP = "¬", ",", "."
+
+
+def _set(words: str) -> frozenset[str]:
+    return frozenset(words.split())
+
+
+_CLAUSE_ENDS = _set(", . ? but and so because although though while whereas however then since")
+# "Not later than 45 days" and "no refunds after 45 days" both state the 45 days.
+_LIMITS = _set("than after beyond exceed exceeds exceeding over past until before above outside once")
+# In "links that are not used within 7 days expire", the negation is part of a condition.
+_CONDITIONS = _set("if unless when whenever who which that")
+_NO_DENIAL = _set("only just worry forget hesitate matter problem")
+_REPLACED = (("instead", "of"), ("rather", "than"), ("used", "to"), ("opposed", "to"), ("unable", "to"))
+_PAST = _set("previously formerly originally")
+_CHANGED = _set("changed reduced shortened cut lowered raised increased extended dropped down up went")
+_FALSE = _set("wrong incorrect false outdated obsolete mistaken myth untrue removed discontinued unavailable")
+_TRUE = _set(
+    "true correct right accurate valid apply applies available offered supported exist exists case longer "
+    "possible allowed required"
+)
+_HEARSAY = _set("whether asked mentioned said claim claims think believe heard maybe perhaps")
+_NEAR = 4
+_REACH = 30
+
+
+def stance_of(tokens: Sequence[str], start: int, end: int, *, negative: bool) -> Stance:
+    """The stance towards the phrase `tokens[start:end]`. A negative fact needs its negation to be there."""
+    before = _clause(tokens[max(0, start - _REACH) : start][::-1])[::-1]
+    after = _clause(tokens[end : end + _REACH])
+    closing = end + len(after)
+    if tokens[closing : closing + 1] == ["?"]:
+        return "doubtful"
+    if NOT in tokens[start:end]:
+        denial: Stance = "denied"
+    else:
+        denial = _stance_before(before, is_number=tokens[start][0] == "<")
+        if denial == "affirmed":
+            denial = _stance_after(after)
+        if denial == "affirmed" and {"was", "were"} & {*before[-2:]} and "now" in tokens[end : end + 8]:
+            denial = "denied"
+    if negative and denial != "doubtful":
+        return "affirmed" if denial == "denied" else "denied"
+    return denial
+
+
+def _clause(tokens: Sequence[str]) -> Sequence[str]:
+    return next((tokens[:n] for n, token in enumerate(tokens) if token in _CLAUSE_ENDS), tokens)
+
+
+def _stance_before(before: Sequence[str], *, is_number: bool) -> Stance:
+    near = before[-_NEAR:]
+    if any(pair in _REPLACED for pair in zip(near, near[1:], strict=False)) and "is" not in near[:1]:
+        return "denied"
+    if before[-1:] == ["without"] or (before[-1:] == ["from"] and not _CHANGED.isdisjoint(before)):
+        return "denied"
+    if NOT not in before:
+        is_unsure = not (_HEARSAY.isdisjoint(before) and _PAST.isdisjoint(before) and _FALSE.isdisjoint(near))
+        return "doubtful" if is_unsure else "affirmed"
+    at = len(before) - 1 - before[::-1].index(NOT)
+    between = [token for token in before[at + 1 :] if token not in ("a", "an", "the")]
+    if between and between[0] in _NO_DENIAL:
+        return "affirmed"
+    if is_number and not _LIMITS.isdisjoint(between):
+        return "affirmed"
+    if len(between) > 1 and not _CONDITIONS.isdisjoint(before[1:at] if before[0] == "that" else before[:at]):
+        return "affirmed" if is_number else "doubtful"
+    return "denied" if len(between) <= _NEAR else "doubtful"
+
+
+def _stance_after(after: Sequence[str]) -> Stance:
+    near = after[: _NEAR + 2]
+    if not _CONDITIONS.isdisjoint(near):
+        return "affirmed"
+    if NOT in near:
+        rest = after[near.index(NOT) + 1 :]
+        return "denied" if not _TRUE.isdisjoint(rest[:3]) and near.index(NOT) <= 3 else "doubtful"
+    is_called_false = any(
+        verb in ("is", "are", "was", "been") and word in _FALSE
+        for verb, word in zip(near, near[1:], strict=False)
+    )
+    return "doubtful" if is_called_false else "affirmed"
