@@ -3,8 +3,12 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
+from rag_regression.privacy.addresses import find_addresses
 from rag_regression.privacy.identities import Identities
 from rag_regression.privacy.lexicon import Kind
+from rag_regression.privacy.links import find_links
+from rag_regression.privacy.names import find_names
+from rag_regression.privacy.numbers import find_numbers
 from rag_regression.privacy.passage import Finder, Passage
 from rag_regression.privacy.patterns import RULES, PatternFinder, Rule
 from rag_regression.privacy.placeholders import PLACEHOLDER, Masked, Placeholders, outside
@@ -28,13 +32,20 @@ class Sanitizer:
 
     def __init__(self, settings: PrivacySettings, articles: Iterable[str] = ()) -> None:
         from rag_regression.privacy.recognizers import Analyzer
+        from rag_regression.privacy.tagger import Tagger
 
         self.vocabulary = Vocabulary(articles, settings.allowed_terms)
         own_rules = [Rule(kind, pattern) for kind, pattern in settings.patterns.items()]
         # Each stage reads the text with the earlier stages' findings replaced. The model, by far the
         # dearest, comes last and so reads only what the rules leave in doubt.
         stages: list[dict[str, Finder]] = [
-            {"patterns": PatternFinder([*own_rules, *RULES])},
+            {
+                "patterns": PatternFinder([*own_rules, *RULES]),
+                "links": find_links,
+                "addresses": find_addresses,
+            },
+            {"names": find_names, "numbers": find_numbers},
+            {"model": Tagger(settings.model)},
         ]
         self._stages = [list(stage) for stage in stages]
         self._analyzer = Analyzer({name: finder for stage in stages for name, finder in stage.items()})
