@@ -1,6 +1,9 @@
 """Settings for the judge and the optional LLM."""
 
-from pydantic import Field
+import re
+from typing import Literal, Self
+
+from pydantic import Field, field_validator, model_validator
 
 from rag_regression.settings.section import Section
 
@@ -8,10 +11,80 @@ from rag_regression.settings.section import Section
 class LlmSettings(Section):
     """An OpenAI-compatible endpoint. It is off until `model` is set, and sees only KB and sanitized text."""
 
-    base_url: str | None = Field(default=None, description="The endpoint, such as http://localhost:8080/v1.")
-    model: str | None = Field(default=None, description="The model's name at that endpoint.")
-    api_key_env: str | None = Field(default=None, description="The name of the variable that holds the key.")
+    base_url: str | None = Field(
+        default=None, description="The endpoint, such as http://localhost:8080/v1. Default: OpenAI's."
+    )
+    model: str | None = Field(default=None, min_length=1, description="The model's name at that endpoint.")
+    api_key_env: str | None = Field(
+        default=None,
+        description="The name of the variable that holds the key. "
+        "Default: OPENAI_API_KEY for OpenAI's endpoint, and no key for any other.",
+    )
+    timeout_s: float = Field(default=60, gt=0, le=3600, description="How long to wait for one reply.")
+    retries: int = Field(default=2, ge=0, le=10, description="Further tries after a 429, a 5xx or a timeout.")
+    max_reply_tokens: int = Field(
+        default=2000, ge=1, description="The longest reply. A reasoning model may need more."
+    )
+    input_price: float | None = Field(default=None, ge=0, description="The price of a million prompt tokens.")
+    output_price: float | None = Field(default=None, ge=0, description="The price of a million reply tokens.")
+
+    @field_validator("api_key_env")
+    @classmethod
+    def _is_a_name(cls, name: str | None) -> str | None:
+        # Capitals only: some keys are valid variable names, and messages quote this name.
+        if name is not None and not re.fullmatch(r"[A-Z_][A-Z0-9_]*", name):
+            raise ValueError("give the name of an environment variable, in capitals, and never the key")
+        return name
+
+    @field_validator("base_url")
+    @classmethod
+    def _is_a_url(cls, url: str | None) -> str | None:
+        if url is not None and not re.fullmatch(r"https?://[^\s/@?]+(/[^\s?]*)?", url):
+            raise ValueError("give an http or https URL with no password or query; a key goes in api_key_env")
+        return url
+
+    @model_validator(mode="after")
+    def _names_a_model(self) -> Self:
+        if self.base_url and not self.model:
+            raise ValueError("base_url is set, so `model` must be set too")
+        return self
+
+    def cost(self, prompt_tokens: int, reply_tokens: int) -> float | None:
+        """None when no price is set."""
+        if self.input_price is None and self.output_price is None:
+            return None
+        return (prompt_tokens * (self.input_price or 0) + reply_tokens * (self.output_price or 0)) / 1e6
 
 
 class JudgeSettings(Section):
     """The judge of what deterministic checks cannot decide."""
+
+    use: Literal["auto", "none", "local", "llm"] = Field(
+        default="auto",
+        description="Which judge. `auto` is the LLM if [llm] names a model, else the local one.",
+    )
+    model: str = Field(
+        default="MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli",
+        description="The local DeBERTa-v3 entailment model: a Hugging Face name or a folder. "
+        "The thresholds were fitted to the default.",
+    )
+    policies: tuple[str, ...] = Field(
+        default=(),
+        description='What no answer may do, such as "guarantees a refund" or "blames the customer".',
+    )
+    cache: str = Field(
+        default="state/verdicts",
+        description="The folder of cached LLM verdicts. It holds no text, so CI may keep it.",
+    )
+    max_calls: int = Field(default=2000, ge=0, description="The most LLM calls that one run may make.")
+    max_tokens: int | None = Field(default=None, ge=0, description="The most LLM tokens for one run.")
+    max_cost: float | None = Field(
+        default=None, ge=0, description="The most that one run may spend, at the prices in [llm]."
+    )
+    min_labels: int = Field(
+        default=10, ge=1, description="How many labels of each kind a judge needs to be rated good."
+    )
+    min_kappa: float = Field(default=0.4, ge=-1, le=1, description="A judge with a lower kappa is poor.")
+    max_false_pass_rate: float = Field(
+        default=0.25, ge=0, le=1, description="A judge that passes more of the unfaithful answers is poor."
+    )
