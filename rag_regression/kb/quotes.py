@@ -52,6 +52,11 @@ class QuoteFinder:
                 by_section.setdefault(sighting.section_id, sighting)
         return list(by_section.values())
 
+    def sight_among(self, quote: str, chunks: Iterable[Chunk]) -> Sighting | None:
+        """The best of `sight` over several chunks."""
+        sightings = (self.sight(quote, chunk) for chunk in chunks)
+        return max(sightings, key=lambda sighting: (sighting.verbatim, sighting.share), default=None)
+
     def sight(self, quote: str, chunk: Chunk) -> Sighting:
         """The part of one chunk that is most like the quotation, however little that is."""
         if f" {' '.join(words(quote))} " in f" {' '.join(words(chunk.text))} ":
