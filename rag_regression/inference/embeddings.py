@@ -1,9 +1,11 @@
 """Text to unit vectors."""
 
+import hashlib
 import os
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from functools import cache
+from functools import cache, lru_cache
+from pathlib import Path
 from typing import Protocol
 
 import numpy as np
@@ -16,26 +18,33 @@ from rag_regression.settings.kb import EmbeddingSettings
 Vectors = NDArray[np.float32]
 
 _MAX_TOKENS = 256
+_REMEMBERED_TEXTS = 4096
 
 
 class Embedder(Protocol):
+    # Differs between any two models whose vectors cannot be compared.
     name: str
 
     def embed(self, texts: Sequence[str]) -> Vectors:
-        """One row of unit length per text."""
+        """One row of unit length per text. Safe for any text: what leaves the machine is sanitized."""
+
+    def embed_kb_text(self, texts: Sequence[str]) -> Vectors:
+        """The same for published articles, which may leave the machine as they are."""
 
 
 class LocalEmbedder:
     def __init__(self, name: str) -> None:
-        self.name = name
         self._tokenizer = Tokenizer.from_file(str(model_file(name, ["tokenizer.json"]))).compile()
-        self._session = open_session(
-            model_file(name, ["onnx/model_quantized.onnx", "onnx/model.onnx", "model.onnx"])
-        )
+        graph = model_file(name, ["onnx/model_quantized.onnx", "onnx/model.onnx", "model.onnx"])
+        with graph.open("rb") as file:
+            self.name = f"{Path(name).name}@{hashlib.file_digest(file, 'sha256').hexdigest()[:12]}"
+        self._session = open_session(graph)
+        self._embed_one = lru_cache(_REMEMBERED_TEXTS)(self._run)
         self._inputs = {tensor.name for tensor in self._session.get_inputs()}
         self._width = self._embed_one("").size
 
     def embed(self, texts: Sequence[str]) -> Vectors:
+        texts = [shorten(text) for text in texts]
         # One text a call: an int8 result depends on what else is in its batch.
         if len(texts) < 4:
             rows = list(map(self._embed_one, texts))
@@ -44,10 +53,11 @@ class LocalEmbedder:
                 rows = list(pool.map(self._embed_one, texts))
         return np.array(rows, dtype=np.float32).reshape(len(texts), self._width)
 
-    def _embed_one(self, text: str) -> Vectors:
-        encoding = self._tokenizer.encode(
-            text[: _MAX_TOKENS * 20], padding=None, truncation=Truncation(_MAX_TOKENS)
-        )
+    def embed_kb_text(self, texts: Sequence[str]) -> Vectors:
+        return self.embed(texts)
+
+    def _run(self, text: str) -> Vectors:
+        encoding = self._tokenizer.encode(text, padding=None, truncation=Truncation(_MAX_TOKENS))
         ids = np.array([encoding.ids], dtype=np.int64)
         feed = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
         tokens = self._session.run(None, {name: feed[name] for name in self._inputs})[0][0]
@@ -55,6 +65,14 @@ class LocalEmbedder:
         return np.asarray(mean / np.linalg.norm(mean), dtype=np.float32)
 
 
-@cache
+def shorten(text: str) -> str:
+    """More than any model here reads, without the half characters that JSON can carry."""
+    return text[: _MAX_TOKENS * 20].encode(errors="replace").decode()
+
+
 def load_embedder(settings: EmbeddingSettings) -> Embedder:
-    return LocalEmbedder(settings.model)
+    """The local model, whether or not an endpoint is set: nothing given to it leaves the machine."""
+    return _load_local(settings.model)
+
+
+_load_local = cache(LocalEmbedder)

@@ -23,8 +23,17 @@ class Chunk(BaseModel):
     effective_from: date | None = None
     effective_to: date | None = None
     superseded_by: str | None = None
+    # Other anchors that lead here, such as that of a heading with no text of its own.
+    anchors: tuple[str, ...] = ()
+    # The words and target of each link. An image has a target and no words.
+    links: tuple[tuple[str, str], ...] = ()
 
     @property
     def body(self) -> str:
         """The passage without its heading path."""
         return self.text.partition("\n")[2].strip()
+
+    @property
+    def is_step(self) -> bool:
+        """Whether this is one step of a procedure, whose words its section's overview also holds."""
+        return ":step-" in self.id.partition("#")[2]

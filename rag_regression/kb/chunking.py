@@ -1,0 +1,167 @@
+"""Sections to chunks: a rule, a question with its answer, a step, or as much as fits."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from fnmatch import fnmatch
+from itertools import pairwise
+from urllib.parse import quote, urljoin
+
+from rag_regression.kb.chunk import Chunk
+from rag_regression.kb.document import Block, Document
+from rag_regression.kb.sections import TOP, Section, split_sections
+from rag_regression.settings.kb import KbSettings
+
+_QUESTION = re.compile(r"(?:Q|Question)\s?\d*[:.]\s+([^?\n]+\??)", re.IGNORECASE)
+# A paragraph that opens so limits the rule before it, and would mislead if it were cited alone.
+_QUALIFIER = re.compile(
+    r"(?:however|but|except|exceptions?|unless|otherwise|this|these|that|it|such|note|in that case)\b", re.I
+)
+# Text with no spaces, such as Japanese or a key, counts one word for so many characters.
+_WORD = re.compile(r"\S{1,30}")
+_FINER = (re.compile(r"(?<=\n)"), re.compile(r"(?<=[.!?] )|(?<=[。！？])"), re.compile(r"(?<=\s)"))
+_ITEMS = ("bullet", "step", "row")
+_MIN_RULE_WORDS = 8
+
+
+@dataclass(frozen=True)
+class _Part:
+    blocks: Sequence[Block]
+    question: str | None = None
+
+
+def chunk_document(document: Document, settings: KbSettings) -> list[Chunk]:
+    stated = document.front_matter
+    is_policy = any(fnmatch(document.doc_id.lower(), pattern.lower()) for pattern in settings.policies)
+    kind = stated.stated_kind or ("policy" if is_policy else "article")
+    url, applies_to = _page_url(document, settings.base_url), stated.applies_to
+    chunks = []
+    for section in split_sections(document):
+        section_id = f"{document.doc_id}#{section.anchor}"
+        others = tuple(dict.fromkeys(a for a in section.other_anchors if a and a not in (section.anchor, TOP)))
+        for suffix, part in _named_parts(section, kind == "policy", settings):
+            path = (*section.heading_path, part.question) if part.question else section.heading_path
+            chunk = Chunk(
+                id=section_id + suffix,
+                doc_id=document.doc_id,
+                heading_path=path,
+                text=f"{' > '.join(path)}\n{_join(part.blocks)}",
+                url=f"{url}#{section.page_anchor}" if url and section.page_anchor != TOP else url,
+                kind=kind,
+                owner=stated.owner,
+                applies_to=applies_to,
+                effective_from=stated.effective_from,
+                effective_to=stated.effective_to,
+                superseded_by=stated.successor,
+                anchors=() if suffix else others,
+                links=tuple(dict.fromkeys(link for block in part.blocks for link in block.links)),
+            )
+            chunks.append(chunk)
+    return chunks
+
+
+def _page_url(document: Document, base_url: str | None) -> str | None:
+    stated = document.front_matter
+    if not base_url:
+        return stated.url
+    path = stated.slug or re.sub(r"(?:(?<=/)|^)index\.\w+$|\.mdx?$", "", document.doc_id)
+    return urljoin(base_url.rstrip("/") + "/", stated.url or quote(path.lstrip("/")))
+
+
+def _named_parts(section: Section, is_policy: bool, settings: KbSettings) -> Iterator[tuple[str, _Part]]:
+    """The first part keeps the section's own id."""
+    parts = _questions(section.blocks) if settings.split_questions else [_Part(section.blocks)]
+    if is_policy and settings.split_rules:
+        parts = [rule for part in parts for rule in ([part] if part.question else _rules(part.blocks))]
+    fitted = [replace(part, blocks=run) for part in parts for run in _fit(part.blocks, settings.max_chunk_words)]
+    for number, part in enumerate(fitted or [_Part(())], start=1):
+        yield f":{number}" if number > 1 else "", part
+    if settings.split_steps and not is_policy:
+        steps = (step for part in parts for step in _steps(part, settings.max_chunk_words))
+        yield from ((f":step-{number}", step) for number, step in enumerate(steps, start=1))
+
+
+def _questions(blocks: Sequence[Block]) -> list[_Part]:
+    asked = {position: question for position, block in enumerate(blocks[:-1]) if (question := _question(block))}
+    if blocks and _QUESTION.match(blocks[-1].text) and (last := _question(blocks[-1])):
+        asked[len(blocks) - 1] = last
+    starts = sorted({0, *asked, len(blocks)})
+    return [_Part(blocks[start:end], asked.get(start)) for start, end in pairwise(starts)]
+
+
+def _question(block: Block) -> str | None:
+    if block.kind in ("paragraph", "bold") and (marked := _QUESTION.match(block.text)):
+        return marked[1][:200].strip()
+    if block.kind == "bold" and block.text.endswith(("?", "？")):
+        return " ".join(block.text.split())
+    return None
+
+
+def _rules(blocks: Sequence[Block]) -> list[_Part]:
+    """A paragraph or a listed sentence is a rule. A list that completes a lead-in stays with it."""
+    rules: list[list[Block]] = []
+    for block in blocks:
+        if rules and _continues(rules[-1], block):
+            rules[-1].append(block)
+        else:
+            rules.append([block])
+    return [_Part(rule) for rule in rules]
+
+
+def _continues(rule: Sequence[Block], block: Block) -> bool:
+    if rule[-1].kind == "bold" or rule[-1].text.endswith(":") or block.kind in ("row", "code"):
+        return True
+    if block.kind in _ITEMS:
+        has_lead_in = rule[-1].kind == block.kind and rule[0].kind != block.kind
+        return has_lead_in or _size(block.text) < _MIN_RULE_WORDS or not block.text.endswith(".")
+    return block.kind == "paragraph" and bool(_QUALIFIER.match(block.text))
+
+
+def _steps(part: _Part, limit: int) -> Iterator[_Part]:
+    """Each step after the one before it, without which it may make no sense."""
+    steps = [block for block in part.blocks if block.kind == "step"]
+    if len(steps) < 2:
+        return
+    for before, step in pairwise([None, *steps]):
+        follows = before is not None and not step.text.startswith("1. ") and _size(before.text + step.text) < limit
+        yield replace(part, blocks=[before, step] if before and follows else _fit([step], limit)[0])
+
+
+def _fit(blocks: Sequence[Block], limit: int) -> list[list[Block]]:
+    """Runs of blocks within the limit. A block that is over it is cut between lines, sentences or words."""
+    runs: list[list[Block]] = []
+    room = 0
+    for block in blocks:
+        for text in _cut(block.text, limit, _FINER):
+            size = _size(text)
+            if size > room or not runs:
+                runs.append([])
+                room = limit
+            runs[-1].append(replace(block, text=text.strip("\n").rstrip()))
+            room -= size
+    return runs
+
+
+def _cut(text: str, limit: int, boundaries: Sequence[re.Pattern[str]]) -> list[str]:
+    if _size(text) <= limit:
+        return [text]
+    if not boundaries:
+        return re.findall(rf".{{1,{limit * 30}}}", text, re.DOTALL)
+    pieces, room = [""], limit
+    for unit in (cut for piece in boundaries[0].split(text) for cut in _cut(piece, limit, boundaries[1:])):
+        size = _size(unit)
+        if size > room:
+            pieces.append("")
+            room = limit
+        pieces[-1] += unit
+        room -= size
+    return pieces
+
+
+def _size(text: str) -> int:
+    return len(_WORD.findall(text))
+
+
+def _join(blocks: Sequence[Block]) -> str:
+    gaps = ["\n" if a.kind == b.kind and a.kind in _ITEMS else "\n\n" for a, b in pairwise(blocks)]
+    return "".join(gap + block.text for gap, block in zip(["", *gaps], blocks, strict=False))

@@ -1,0 +1,76 @@
+"""Zendesk Help Center and Freshdesk Solutions articles, as their APIs and exports give them."""
+
+import json
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from rag_regression.errors import UserError
+from rag_regression.kb.document import Document
+from rag_regression.kb.front_matter import validate_front_matter
+from rag_regression.kb.html import html_blocks
+
+_FRESHDESK_DRAFT = "1"
+_WRAPPERS = ("articles", "article", "results")
+_BODIES = ("body", "description", "description_text")
+_SPACE = re.compile(r"\s*")
+
+
+def read_articles(text: str, source: object, folder_locale: str | None) -> list[tuple[str, Document]]:
+    """Each article with the time of its last edit. JSON that holds no article, such as a sidebar, gives none."""
+    records = [record for value in _json_values(text, source) for record in _records(value)]
+    if not any(map(_is_article, records)):
+        return []
+    return [
+        _read_article(record, f"{source}, article {number}", folder_locale)
+        for number, record in enumerate(records, start=1)
+    ]
+
+
+def _json_values(text: str, source: object) -> Iterator[object]:
+    """One value, or one after another as in JSON Lines and in saved pages joined end to end."""
+    decoder, position = json.JSONDecoder(), 0
+    while (space := _SPACE.match(text, position)) and space.end() < len(text):
+        try:
+            value, position = decoder.raw_decode(text, space.end())
+        except (ValueError, RecursionError) as error:
+            cause = "nested too deep" if isinstance(error, RecursionError) else error
+            raise UserError(
+                f"{source} is not valid JSON: {cause}. Export it again, or list it in `exclude` under [kb]."
+            ) from None
+        yield value
+
+
+def _records(value: object) -> list[object]:
+    records: list[object] = []
+    for page in value if isinstance(value, list) else [value]:
+        inner = next((page[key] for key in _WRAPPERS if key in page), page) if isinstance(page, dict) else page
+        records += inner if isinstance(inner, list) else [inner]
+    return records
+
+
+def _is_article(record: object) -> bool:
+    return isinstance(record, dict) and "id" in record and "title" in record and any(k in record for k in _BODIES)
+
+
+def _read_article(record: Any, source: str, folder_locale: str | None) -> tuple[str, Document]:
+    if not _is_article(record):
+        raise UserError(f"{source} lacks an id, a title or a body. Export it again.")
+    # A Zendesk translation has an id of its own, and links name its source.
+    number = str(record.get("source_id") or record["id"])
+    locale = record.get("locale") or record.get("language") or folder_locale
+    path = f"{locale or 'en'}/{number}".lower()
+    if not re.fullmatch(r"[a-z][\w-]*/\d+", path):
+        raise UserError(f"{source} needs a numeric id and a locale such as en-us. Export it again.")
+    body = next((record[key] for key in _BODIES if record.get(key)), "")
+    if not isinstance(body, str):
+        raise UserError(f"{source}: the body is not HTML text. Export it again.")
+    stated = {
+        "title": record["title"],
+        # Zendesk's `url` is the API's address.
+        "url": record.get("html_url") or (None if "body" in record else record.get("url")),
+        "language": locale,
+        "draft": record.get("draft") or str(record.get("status")) == _FRESHDESK_DRAFT,
+    }
+    document = Document(path, validate_front_matter(stated, source), html_blocks(body))
+    return str(record.get("updated_at") or ""), document

@@ -1,0 +1,176 @@
+"""HTML to blocks. Markdown and helpdesk articles come through here too, so all formats chunk alike."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from selectolax.lexbor import LexborHTMLParser, LexborNode
+
+from rag_regression.kb.document import Block, BlockKind, Document
+from rag_regression.kb.front_matter import validate_front_matter
+
+_HEADINGS = {f"h{level}": level for level in range(1, 7)}
+_BREAKING = frozenset(
+    """p div section article main header footer aside blockquote pre ul ol li dl dt dd table tr caption
+    details summary figure figcaption hr h1 h2 h3 h4 h5 h6""".split()  # noqa: SIM905
+)
+_BOLD = frozenset({"b", "strong", "summary", "dt"})
+_UNSEEN = "script, style, template, noscript, svg, iframe, nav, .headerlink, .hash-link"
+_EXPLICIT_ANCHOR = re.compile(r"\{(?::\s?|/\*\s?)?#([^\s{}*]+)\s?(?:\*/)?\}$|\[#([^\s\[\]]+)\]$")
+_INVISIBLE = dict.fromkeys(map(ord, "\u200b\ufeff\u00ad"))
+
+
+def read_html(html: str, doc_id: str, source: object) -> Document:
+    """A saved page, without its site's furniture. `<meta name=…>` tags serve as front matter."""
+    page = LexborHTMLParser(html)
+    stated: dict[str, object] = {
+        tag.attributes["name"] or "": tag.attributes.get("content") for tag in page.css("meta[name]")
+    }
+    if canonical := page.css_first("link[rel=canonical]"):
+        stated.setdefault("url", canonical.attributes.get("href"))
+    if title := page.css_first("h1") or page.css_first("head title"):
+        stated["title"] = " ".join(block.text for block in _blocks_of(title))
+    articles = page.css("article")
+    content = articles[0] if len(articles) == 1 else page.css_first("main, [role=main]")
+    if content is None:
+        _remove(page.body, "body > header, body > footer, body > aside, [role=navigation]")
+    return Document(doc_id, validate_front_matter(stated, source), _blocks_of(content or page.body))
+
+
+def html_blocks(fragment: str) -> tuple[Block, ...]:
+    return _blocks_of(LexborHTMLParser(fragment).body)
+
+
+def _blocks_of(root: LexborNode | None) -> tuple[Block, ...]:
+    if root is None:
+        return ()
+    _remove(root, _UNSEEN)
+    writer = _BlockWriter()
+    for node, opening in _walk(root):
+        if not node.is_text_node:
+            (writer.open if opening else writer.close)(node)
+        elif opening:
+            writer.write(node.text_content or "")
+    writer.end_block()
+    return tuple(writer.blocks)
+
+
+def _remove(root: LexborNode | None, selector: str) -> None:
+    for node in reversed(root.css(selector) if root else []):
+        node.decompose()
+
+
+def _walk(root: LexborNode) -> Iterator[tuple[LexborNode, bool]]:
+    """Each node as it opens and as it closes, without recursion: unclosed tags nest very deep."""
+    pending = [(root, True)]
+    while pending:
+        node, opening = pending.pop()
+        yield node, opening
+        if opening and not node.is_text_node:
+            pending.append((node, False))
+            pending += [(child, True) for child in reversed(list(node.iter(include_text=True)))]
+
+
+@dataclass
+class _BlockWriter:
+    blocks: list[Block] = field(default_factory=list)
+    _pieces: list[str] = field(default_factory=list)
+    _anchors: list[str] = field(default_factory=list)
+    _links: list[tuple[str, str]] = field(default_factory=list)
+    # The next number of each open list, or None for bullets.
+    _lists: list[int | None] = field(default_factory=list)
+    _marker: str = ""
+    _kind: BlockKind = "paragraph"
+    _level: int = 0
+    _all_bold: bool = True
+    _bold_depth: int = 0
+    _code_depth: int = 0
+    # Inside a list item or a table row, a nested block is a new line of the same block.
+    _item_depth: int = 0
+
+    def open(self, node: LexborNode) -> None:
+        tag, attributes = node.tag or "", node.attributes
+        if tag in _BREAKING:
+            self._break(tag)
+        self._bold_depth += tag in _BOLD
+        self._code_depth += tag == "pre"
+        if anchor := attributes.get("id") or (tag == "a" and attributes.get("name")):
+            self._anchors.insert(0 if tag in _HEADINGS else len(self._anchors), anchor)
+        if (link := attributes.get("href") or attributes.get("src")) and not link.startswith("data:"):
+            self._links.append((" ".join(node.text().split()) if tag == "a" else "", link))
+        if tag in ("ul", "ol"):
+            start = attributes.get("start") or ""
+            self._lists.append(None if tag == "ul" else int(start) if re.fullmatch(r"\d{1,9}", start) else 1)
+        elif tag == "li":
+            self._open_list_item()
+        elif tag == "tr":
+            self._open_item("row")
+        elif tag in ("td", "th") and self._pieces and self._pieces[-1] != "\n":
+            self._pieces.append(" | ")
+        elif tag == "br":
+            self._line_break()
+        elif tag == "pre" and not self._item_depth:
+            self._kind = "code"
+        elif tag in _HEADINGS:
+            self._kind, self._level = "heading", _HEADINGS[tag]
+
+    def close(self, node: LexborNode) -> None:
+        tag = node.tag or ""
+        self._item_depth -= tag in ("li", "tr")
+        if tag in _BREAKING:
+            self._break(tag)
+        self._bold_depth -= tag in _BOLD
+        self._code_depth -= tag == "pre"
+        if tag in ("ul", "ol"):
+            self._lists.pop()
+        elif tag == "li":
+            self._marker = ""
+
+    def write(self, text: str) -> None:
+        text = text.translate(_INVISIBLE)
+        if not self._code_depth:
+            text = re.sub(r"\s+", " ", text)
+            if not self._pieces or self._pieces[-1][-1] in " \n":
+                text = text.lstrip()
+        if text:
+            self._all_bold &= self._bold_depth > 0 or not any(map(str.isalnum, text))
+            self._pieces.append(self._marker + text)
+            self._marker = ""
+
+    def end_block(self) -> None:
+        text = "\n".join(line.rstrip() for line in "".join(self._pieces).split("\n")).strip("\n")
+        if self._kind == "heading":
+            text = " ".join(text.split())
+            if explicit := _EXPLICIT_ANCHOR.search(text):
+                self._anchors.insert(0, explicit[1] or explicit[2])
+                text = text[: explicit.start()].rstrip()
+        if text:
+            kind = "bold" if self._kind == "paragraph" and self._all_bold else self._kind
+            self.blocks.append(Block(kind, text, self._level, tuple(self._anchors), tuple(self._links)))
+            self._anchors, self._links = [], []
+        self._pieces, self._kind, self._level, self._all_bold = [], "paragraph", 0, True
+
+    def _break(self, tag: str) -> None:
+        if tag in _HEADINGS or not (self._item_depth or self._kind == "heading"):
+            self.end_block()
+        elif self._pieces and not self._pieces[-1].endswith("\n"):
+            self._pieces.append(" " if self._kind == "row" else "\n")
+
+    def _line_break(self) -> None:
+        # Helpdesk editors write a paragraph break as two line breaks.
+        if self._pieces and self._pieces[-1] == "\n":
+            self._break("br")
+        elif self._pieces:
+            self._pieces.append("\n")
+
+    def _open_list_item(self) -> None:
+        number = self._lists[-1] if self._lists else None
+        self._marker = "  " * min(self._item_depth, 8) + ("- " if number is None else f"{number}. ")
+        if number is not None:
+            self._lists[-1] = number + 1
+        self._open_item("bullet" if number is None else "step")
+
+    def _open_item(self, kind: BlockKind) -> None:
+        if not self._item_depth:
+            self._kind = kind
+        self._item_depth += 1

@@ -1,0 +1,87 @@
+"""Markdown and MDX, by way of HTML."""
+
+import re
+from functools import cache
+
+from markdown_it import MarkdownIt
+from markdown_it.rules_block import StateBlock, html_block
+from markdown_it.rules_inline import StateInline
+
+from rag_regression.kb.document import Document
+from rag_regression.kb.front_matter import split_front_matter
+from rag_regression.kb.html import html_blocks
+
+# Only these are markup. Any other word in angle brackets is a placeholder, as in `/home/<user>`.
+_HTML_TAGS = frozenset(
+    """a abbr article aside b blockquote br caption center cite code col colgroup dd del details div dl dt em
+    figcaption figure font h1 h2 h3 h4 h5 h6 hr i img ins kbd li mark ol p picture pre s samp section small
+    source span strong sub summary sup table tbody td tfoot th thead tr tt u ul var video""".split()  # noqa: SIM905
+)
+_TAG = re.compile(r"""</?([A-Za-z][\w.]*+)(?:\s(?:"[^"]*+"|\{[^{}]*+\}|=>|[^<>]){0,2000}+)?/?>""")
+_COMMENT = re.compile(r"<!--.{0,2000}?-->|\{/\*(?!\s?#).{0,2000}?\*/\}", re.DOTALL)
+_CAPTION = re.compile(r'\b(?:title|label|summary)="([^"<]+)"')
+_SCRIPT = re.compile(r"""import\s.{0,500}?["'];?\s*$|import\s+\{|export\s+(?:const|default|function)\s""")
+_ADMONITION = re.compile(r":{3,}[a-z]*+[ \[]?(.*?)\]?$", re.MULTILINE)
+
+
+def read_markdown(text: str, doc_id: str, source: object) -> Document:
+    front_matter, body = split_front_matter(text, source)
+    components = {name for name in re.findall(r"</([A-Z][\w.]*)>", body)}
+    html = _parser(is_mdx=doc_id.lower().endswith(".mdx")).render(body, {"components": components})
+    return Document(doc_id, front_matter, html_blocks(html))
+
+
+@cache
+def _parser(*, is_mdx: bool) -> MarkdownIt:
+    # Past maxNesting the parser drops text, so it is far above any real list.
+    parser = MarkdownIt("commonmark", {"maxNesting": 100}).enable(["table", "strikethrough"])
+    parser.block.ruler.at("html_block", _unseen_block, {"alt": ["paragraph"]})
+    parser.inline.ruler.at("html_inline", _markup)
+    # MDX indents what its components wrap, and so has no indented code.
+    return parser.disable("code") if is_mdx else parser
+
+
+def _unseen_block(state: StateBlock, start: int, end: int, silent: bool) -> bool:
+    """Comments, scripts and MDX's imports. Other HTML is read inline, so that Markdown inside it counts."""
+    line = state.src[state.bMarks[start] + state.tShift[start] : state.eMarks[start]]
+    for opening, closing in (("<!--", "-->"), ("<script", "</script>"), ("<style", "</style>")):
+        if line.startswith(opening) and state.src.find(closing, state.bMarks[start]) >= 0:
+            return html_block(state, start, end, silent)
+    if silent or state.level or not _SCRIPT.match(line):
+        return False
+    state.line = next((number for number in range(start + 1, end) if _ends_script(state, number)), end)
+    return True
+
+
+def _ends_script(state: StateBlock, line: int) -> bool:
+    return state.isEmpty(line) or state.src.startswith("#", state.bMarks[line])
+
+
+def _markup(state: StateInline, silent: bool) -> bool:
+    """HTML tags, MDX components, comments and the fences of `:::note`."""
+    first = state.src[state.pos]
+    if first == ":" and (state.pos == 0 or state.src[state.pos - 1] == "\n"):
+        found = _ADMONITION.match(state.src, state.pos, state.posMax)
+        html = found[1].replace("<", "&lt;") + "<br>" if found else None
+    elif first not in "<{":
+        return False
+    elif found := _COMMENT.match(state.src, state.pos, state.posMax):
+        html = ""
+    else:
+        found = _TAG.match(state.src, state.pos, state.posMax)
+        html = _tag_as_html(found[0], found[1], state.env["components"]) if found else None
+    if found is None or html is None:
+        return False
+    if not silent:
+        state.push("html_inline", "", 0).content = html
+    state.pos = found.end()
+    return True
+
+
+def _tag_as_html(tag: str, name: str, components: set[str]) -> str | None:
+    if name in _HTML_TAGS:
+        return tag
+    if name in components or name == "iframe" or tag.endswith("/>") or '="' in tag:
+        caption = _CAPTION.search(tag) if name in components else None
+        return f"<p><b>{caption[1]}</b></p>" if caption else ""
+    return None

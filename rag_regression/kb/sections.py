@@ -1,0 +1,101 @@
+"""A document's sections, each with its heading path and an anchor that is unique in the document."""
+
+import re
+import unicodedata
+from collections import Counter
+from dataclasses import dataclass, field, replace
+from pathlib import PurePosixPath
+
+from rag_regression.kb.document import Block, Document
+
+# Browsers take this anchor to mean the start of any page.
+TOP = "top"
+
+_MAX_BOLD_HEADING_WORDS = 12
+
+
+@dataclass
+class Section:
+    heading_path: tuple[str, ...]
+    anchor: str
+    # Where the published page has it: sites number a repeated heading.
+    page_anchor: str
+    other_anchors: list[str] = field(default_factory=list)
+    blocks: list[Block] = field(default_factory=list)
+
+
+def slugify(heading: str) -> str:
+    """The anchor that GitHub and most site generators give a heading. Letters of every script stay."""
+    lowered = unicodedata.normalize("NFC", heading).lower()
+    kept = (c for c in lowered if c in " -_" or unicodedata.category(c)[0] in "LNM" and c != "\ufe0f")
+    return "".join(kept).strip().replace(" ", "-")
+
+
+def split_sections(document: Document) -> list[Section]:
+    """The sections in order. A heading that only introduces its subsections passes its anchors to the first."""
+    blocks = _with_headings(document)
+    title = _title(document, blocks)
+    names = _Names()
+    sections = [Section((title,), TOP, TOP)]
+    parents: list[Block] = []
+    for position, block in enumerate(blocks):
+        if block.kind != "heading":
+            sections[-1].blocks.append(block)
+            sections[-1].other_anchors += block.anchors
+            continue
+        previous, is_nested = sections[-1], not parents or parents[-1].level < block.level
+        parents = [parent for parent in parents if parent.level < block.level] + [block]
+        is_title = position == 0 and (block.level == 1 or block.text == title)
+        path = (title, *(parent.text for parent in parents if parent.text != title))
+        inherited = []
+        if is_nested and not previous.blocks:
+            inherited = [sections.pop().anchor, *previous.other_anchors]
+        elif len(sections) == 1 and previous.anchor == TOP:
+            names.taken.add(TOP)
+        anchor, page_anchor = names.choose(block, parents[:-1])
+        others = [page_anchor, *block.anchors, slugify(block.text), *inherited]
+        sections.append(Section(path, anchor, TOP if is_title else page_anchor, others))
+    return sections
+
+
+@dataclass
+class _Names:
+    taken: set[str] = field(default_factory=set)
+    _uses: Counter[str] = field(default_factory=Counter)
+    _clashes: Counter[str] = field(default_factory=Counter)
+
+    def choose(self, heading: Block, parents: list[Block]) -> tuple[str, str]:
+        """A repeated heading is named with its parent, so that its id outlives changes elsewhere."""
+        slug = heading.anchors[0] if heading.anchors else slugify(heading.text) or "section"
+        page_anchor = f"{slug}-{self._uses[slug]}" if self._uses[slug] else slug
+        self._uses[slug] += 1
+        name = re.sub(r"[\s:#]+", "-", slug)
+        if name in self.taken and parents and parents[-1].level > 1:
+            name = f"{slugify(parents[-1].text)}-{name}"
+        anchor = name
+        while anchor in self.taken:
+            self._clashes[name] += 1
+            anchor = f"{name}-{self._clashes[name]}"
+        self.taken.add(anchor)
+        return anchor, page_anchor
+
+
+def _with_headings(document: Document) -> list[Block]:
+    """In an article with no headings, short bold paragraphs stand for them."""
+    if any(block.kind == "heading" for block in document.blocks[1:]):
+        return list(document.blocks)
+    return [
+        replace(block, kind="heading", level=6, text=" ".join(block.text.split()).rstrip(":"))
+        if block.kind == "bold"
+        and len(block.text.split()) <= _MAX_BOLD_HEADING_WORDS
+        and not block.text.endswith((".", "!"))
+        and block is not document.blocks[-1]
+        else block
+        for block in document.blocks
+    ]
+
+
+def _title(document: Document, blocks: list[Block]) -> str:
+    first_heading = next((block.text for block in blocks if block.level == 1), None)
+    file_name = re.sub(r"[-_]+", " ", PurePosixPath(document.doc_id).stem).capitalize()
+    return " ".join((document.front_matter.title or first_heading or file_name).split())
