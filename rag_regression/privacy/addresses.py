@@ -10,7 +10,7 @@ from rag_regression.privacy.passage import Passage, Word, word_set
 from rag_regression.privacy.spans import Span
 
 _STREETS = word_set(
-    "street st road rd avenue ave boulevard blvd lane ln highway hwy parkway pkwy terrace nagar"
+    "street st road rd avenue ave boulevard blvd lane ln highway hwy parkway pkwy terrace nagar colony"
 )
 # These are everyday words too, so they need a house number and a name before them.
 _VAGUE_STREETS = word_set(
@@ -34,6 +34,10 @@ _LEAD_IN = re.compile(
     r"|(?:ship|deliver)(?:ped|ed)? (?:it )?to)[ :]{1,9}(?=\d|no\b)",
     re.I,
 )
+_CORNER = re.compile(
+    r"\b(?:the )?corner of (?:[\w.'-]{1,30}+ ){1,6}(?:and|&)(?: [\w'-]{1,30}+){1,3}(?= {0,3}(?:$|[.,?!]))",
+    re.I | re.M,
+)
 _INSIDE = word_set(
     "north south east west new city town main cross upper lower old san no united po p o the of"
 )
@@ -43,10 +47,13 @@ _MAX_WORDS = 18
 
 def find_addresses(passage: Passage) -> Iterator[Span]:
     words = passage.words
-    if not any(word.kind is Kind.CODE for word in words):
+    if "corner of" not in passage.text and not any(word.kind is Kind.CODE for word in words):
         return
     for match in _MILITARY.finditer(passage.text):
         yield Span(*match.span(), "ADDRESS")
+    for match in _CORNER.finditer(passage.text):
+        if any(word.is_unusual for word in Passage(match[0], passage.vocabulary).words):
+            yield Span(*match.span(), "ADDRESS", sure=False)
     postcodes = {match.start(): match.end() for match in _POSTCODE.finditer(passage.text)}
     led_in = {match.end() for match in _LEAD_IN.finditer(passage.text)}
     covered = 0
@@ -83,8 +90,11 @@ def _core(words: Sequence[Word], index: int) -> tuple[int, int, bool] | None:
         if is_postal or (index > 0 and (words[index - 1].is_unusual or words[index - 1].kind is Kind.CODE)):
             return index, index + 2, is_postal
     elif word.key in _FOREIGN_STREETS or (word.is_unusual and _STREET_ENDING.search(word.key)):
-        if any(_is_number(near) for near in (*words[max(index - 1, 0) : index], *after[:3])):
-            return index, index + 1, False
+        for count, near in enumerate(after):
+            if _is_number(near) and all(part.gap in (" ", ". ", ", ") for part in after[: count + 1]):
+                return index, index + count + 2, False
+        if index and _is_number(words[index - 1]):
+            return index - 1, index + 1, False
     elif word.key in ("LOCATION", "ADDRESS"):
         if (
             after
@@ -94,6 +104,14 @@ def _core(words: Sequence[Word], index: int) -> tuple[int, int, bool] | None:
             and not _is_year(after[0])
         ):
             return index, index + 2, False
+    elif (
+        _is_number(word)
+        and after
+        and after[0].key in ("LOCATION", "ADDRESS")
+        and after[0].gap == " "
+        and not _is_year(word)
+    ):
+        return index, index + 2, False
     elif _is_number(word) and len(after) > 1 and not _is_year(word):
         # "450 Praestevaenget 15": a strange name between two numbers.
         for count, later in enumerate(after):
@@ -116,9 +134,7 @@ def _grow_left(words: Sequence[Word], start: int) -> int:
             is_unit or word.is_unusual or _is_number(word) or word.key == "no"
         )
         if is_house and not (
-            (start > 1
-            and word.text.istitle()
-            and not word.opens_sentence)
+            (start > 1 and word.text.istitle() and not word.opens_sentence)
             or word.key in _STREETS | _FOREIGN_STREETS
         ):
             break
@@ -150,6 +166,8 @@ def _grow_right(words: Sequence[Word], stop: int, *, freely: bool) -> int:
             len(near.key) in (5, 6) and near.key.isdigit() for near in words[index + 1 : index + 4]
         )
         is_fresh = "\n" in word.gap or "." in word.gap
+        if word.key in ("th", "st", "nd", "rd", "a", "b") and before.kind is Kind.CODE and word.gap == " ":
+            continue
         if _is_part(word) and not (
             is_fresh
             and word.kind is Kind.ORDINARY

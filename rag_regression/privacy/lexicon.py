@@ -1,6 +1,7 @@
 """What a dictionary says of a word: ordinary, a proper name, both or neither."""
 
 import gzip
+import re
 import unicodedata
 from enum import Enum, auto
 from functools import cache, lru_cache
@@ -9,6 +10,7 @@ from pathlib import Path
 _FOLDER = Path(__file__).with_name("words")
 # SCOWL sizes: about 12,000 and 50,000 words.
 _COMMON, _FAMILIAR = 20, 35
+_DRAWN_OUT = re.compile(r"(.)\1{2,}")
 
 
 class Kind(Enum):
@@ -41,7 +43,7 @@ def kind_of(word: str) -> Kind:
         return Kind.PRODUCT if size is None and len(word) > 2 else Kind.ORDINARY
     if word in names:
         return Kind.NAME if size is None else Kind.MOSTLY_WORD if size <= _COMMON else Kind.MOSTLY_NAME
-    if size is not None:
+    if size is not None or _is_slang(word):
         return Kind.ORDINARY
     return Kind.TYPO if _is_misspelt(word) or _is_run_together(word) else Kind.UNKNOWN
 
@@ -53,6 +55,14 @@ def is_common(word: str) -> bool:
 
 def is_familiar(word: str) -> bool:
     return is_common(word) or _dictionary()[0].get(word, 99) <= _FAMILIAR
+
+
+def _is_slang(word: str) -> bool:
+    """As in "sooo" and "nothin"."""
+    spellings = [_DRAWN_OUT.sub(letters, word) for letters in (r"\1", r"\1\1")]
+    return any(is_familiar(spelling) for spelling in spellings) or (
+        len(word) > 5 and word.endswith("in") and is_familiar(word + "g")
+    )
 
 
 def _is_misspelt(word: str) -> bool:

@@ -19,7 +19,7 @@ _TRADES = COMPANY_ENDINGS | word_set(
 _FILLERS = word_set("and its it's it is this i am im i'm yes yeah ok okay sure hi hello hey sir here my name")
 _STATED = re.compile(
     r"\b(?:(?P<org>(?:company|organi[sz]ation|employer|business|firm)(?:'s)?(?: name(?: is|:)?| is called|:)"
-    r"|(?:i|we) work (?:at|for)|employed (?:at|by))"
+    r"|(?:i|we)(?: used to)? work(?:ed)? (?:at|for)|employed (?:at|by))"
     r"|(?P<person>(?:my|her|his|full|first|last|maiden|middle|given|family|customer|holder) ?name(?: is|'s| was|:)?"
     r"|surname(?: is|:)?|^ {0,9}name(?: is| ?:))"
     r"|(?P<perhaps>name(?: is)?|i am|i'm|im|iam|this is|myself|calls? me|named(?: him| her)?)"
@@ -27,7 +27,7 @@ _STATED = re.compile(
     re.I | re.M,
 )
 _GREETINGS = word_set("hi hello hey dear thanks regards cheers sincerely morning afternoon evening")
-_SIGN_OFFS = word_set("regards thanks cheers sincerely best wishes yours faithfully greetings you")
+
 _NOT_NAMES = word_set(
     "not no wrong incorrect misspelled misspelt spelled spelt changed change missing correct different showing "
     "shows shown appears blank empty still now password account number email address phone company ssn name field"
@@ -36,8 +36,8 @@ _NOT_NAMES = word_set(
 
 def find_names(passage: Passage) -> Iterator[Span]:
     stated = {match.end(): match.lastgroup for match in _STATED.finditer(passage.text)}
-    previous: Sequence[Word] = ()
-    for line in passage.lines:
+    lines = passage.lines
+    for number, line in enumerate(lines):
         for index, word in enumerate(line):
             if cue := stated.get(word.start):
                 yield from _after_cue(line, index, cue)
@@ -46,9 +46,8 @@ def find_names(passage: Passage) -> Iterator[Span]:
             elif word.key in _GREETINGS:
                 yield from _greeted(line, index + 1)
             elif word.key in _TRADES:
-                yield from _company(line, index)
-        yield from _alone(line, is_signed=0 < len(previous) < 4 and previous[-1].key in _SIGN_OFFS)
-        previous = line
+                yield from _company(line, index, passage.text)
+        yield from _alone(line, lines[number + 1] if number + 1 < len(lines) else ())
 
 
 def could_be_name(word: Word) -> bool:
@@ -140,7 +139,7 @@ def _greeted(line: Sequence[Word], index: int) -> Iterator[Span]:
             yield Span(word.start, line[stop - 1].end, "PERSON", sure=word.kind is not Kind.ORDINARY)
 
 
-def _company(line: Sequence[Word], index: int) -> Iterator[Span]:
+def _company(line: Sequence[Word], index: int, text: str) -> Iterator[Span]:
     """The words that lead up to "Ltd" or "Technologies"."""
     ending = line[index]
     is_legal = ending.key in COMPANY_ENDINGS and ending.key not in ("limited", "co", "ag")
@@ -161,36 +160,34 @@ def _company(line: Sequence[Word], index: int) -> Iterator[Span]:
             break
         start -= 1
     words = line[start:index]
-    is_named = any(word.is_unusual for word in words) and (
+    is_named = any(word.is_unusual or word.kind is Kind.TYPO for word in words) and (
         ending.is_capitalised or not words[0].is_capitalised
     )
-    if words and (
-        is_legal or is_named or (is_alone and start == 0 and ending.text.islower() and len(line) <= 3)
+    if (
+        words
+        and not (ending.key == "company" and index + 1 < len(line) and line[index + 1].key in ("name", "is"))
+        and (is_legal or is_named or (is_alone and start == 0 and ending.text.islower() and len(line) <= 3))
     ):
-        has_dot = (
-            is_legal
-            and len(ending.key) <= 4
-            and any(w.gap.startswith(".") for w in line[index + 1 : index + 2])
-        )
+        has_dot = is_legal and len(ending.key) <= 4 and text.startswith(".", ending.end)
         yield Span(
             words[0].start, ending.end + has_dot, "ORG", sure=is_legal and any(w.is_unusual for w in words)
         )
 
 
-def _alone(line: Sequence[Word], *, is_signed: bool) -> Iterator[Span]:
-    """A line that holds little but a name: a signature, or the answer to "Who am I speaking to?"."""
-    rest = [
-        word for word in line if word.key not in _FILLERS and word.kind not in (Kind.PLACEHOLDER, Kind.CODE)
-    ]
-    if not 0 < len(rest) <= 4 or any(word.kind is Kind.LINK for word in rest):
+def _alone(line: Sequence[Word], following: Sequence[Word]) -> Iterator[Span]:
+    """A line that holds little but a name: the answer to "Who am I speaking to?"."""
+    rest = [w for w in line if w.key not in _FILLERS and w.kind not in (Kind.PLACEHOLDER, Kind.CODE)]
+    if not 0 < len(rest) <= 4 or any(
+        word.kind in (Kind.LINK, Kind.PRODUCT) or word.key in STOP_WORDS for word in rest
+    ):
         return
-    is_signature = is_signed and all(word.text.istitle() and word.kind is not Kind.PRODUCT for word in rest)
-    if is_signature and not any(word.key in ROLES or word.key in STOP_WORDS for word in rest):
-        yield Span(rest[0].start, rest[-1].end, "PERSON", sure=any(word.is_unusual for word in rest))
-        return
-    plain = [word for word in rest if word.kind in (Kind.ORDINARY, Kind.PRODUCT) and len(word.key) > 1]
-    if any(word.key in STOP_WORDS or word.kind is Kind.PRODUCT or is_common(word.key) for word in plain):
-        return
-    if any(word.is_unusual and len(word.key) > 2 for word in rest) and len(plain) <= 1:
-        for word in rest:
-            yield Span(word.start, word.end, "PERSON", sure=False)
+    plain = [word for word in rest if word.kind is Kind.ORDINARY and len(word.key) > 1]
+    has_name = any(word.is_unusual and len(word.key) > 2 for word in rest)
+    # A name is usually asked for together with an account number, and that vouches for an everyday word.
+    with_number = any(word.key == "ID" for word in (line[-1], *following[:1]))
+    if has_name and len(plain) <= 1:
+        is_name = not any(is_common(word.key) for word in plain) or (with_number and len(rest) == 2)
+    else:
+        is_name = with_number and len(rest) <= 2 and not any(is_common(word.key) for word in plain)
+    if is_name:
+        yield from (Span(word.start, word.end, "PERSON", sure=False) for word in rest)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from rag_regression.language.words import STOP_WORDS
 from rag_regression.privacy.lexicon import Kind
 from rag_regression.privacy.passage import Passage, Word, word_set
 from rag_regression.privacy.spans import Span
@@ -26,7 +27,7 @@ _UNITS = word_set(
 )
 _FACT_SHAPE = re.compile(
     r"(?:19[5-9]|20[0-4])\d|0x[0-9a-f]+|(?:e|err|v|kb|rfc|win|x|sha|md|tls|utf|iso|cp|pop|ipv|base|oauth)\d[\d.]*"
-    r"|.*\d[.,:/]\d.*|\d+(?:[kmgt]b?|ms|s|h|d|px|p|bit|fa|st|nd|rd|th|am|pm|mins?|hrs?|days?|x\d+)"
+    r"|[0-3]?\d[0-3]?\d20[1-3]\d|.*\d[.,:/]\d.*|\d+(?:[kmgt]b?|ms|s|h|d|px|p|bit|fa|st|nd|rd|th|am|pm|mins?|hrs?|days?|x\d+)"
 )
 _FACT_PREFIXES = word_set(
     "iso rfc cve err error e http utf sha aes rsa tls soc ora sqlstate kb windows cp pci ieee"
@@ -38,6 +39,13 @@ _ID_PREFIXES = word_set("acct acc ord inv cus cust sub txn usr org ws tkt po ch 
 _FILLERS = word_set(
     "and or is it its it's my the yes yeah ok okay sure sorry no number name i am im this thanks"
 )
+
+
+_NOT_DICTATED = {
+    word
+    for word in _OWNED | _BETWEEN | _FACT_BEFORE | _UNITS | _FILLERS | word_set("to for on at by")
+    if len(word) > 1
+}
 
 
 def find_numbers(passage: Passage) -> Iterator[Span]:
@@ -70,40 +78,56 @@ def _in_line(line: Sequence[Word], text: str) -> Iterator[Span]:
         if _is_fact(line, start, stop, text, labelled=bool(labelled)):
             continue
         after_person = start > 0 and line[start - 1].key in ("PERSON", "ORG")
+        near_label = (
+            digits >= 4
+            and not value.endswith("00")
+            and (start == 0 or any(word.key in _OWNED for word in line[max(start - 6, 0) : stop + 6]))
+        )
         if labelled and digits and len(value) >= (3 if labelled == "named" else 4):
             is_sure = digits >= 4 and (len(words) == 1 or value.isdigit())
             yield Span(words[0].start, words[-1].end, "ID", is_sure)
-        elif ((is_answer or after_person) and len(value) >= 4) or (digits >= 6 and not value.endswith("000")):
+        elif ((is_answer or after_person or near_label) and len(value) >= 4) or (
+            digits >= 6 and not value.endswith("000")
+        ):
             yield Span(words[0].start, words[-1].end, "ID", sure=False)
 
 
 def _runs(line: Sequence[Word]) -> Iterator[tuple[int, int]]:
     """Each number with the fragments around it, since a dictated code arrives as "hu 78 h 7"."""
+    tail = _dictated_from(line)
     start = 0
-    while start < len(line):
+    while start < tail:
         stop = start
-        while (
-            stop < len(line) and _is_fragment(line, stop) and (stop == start or line[stop].gap in (" ", "-"))
-        ):
+        while stop < tail and _is_fragment(line[stop]) and (stop == start or line[stop].gap in (" ", "-")):
             stop += 1
         if any(word.kind is Kind.CODE for word in line[start:stop]):
             yield start, stop
         start = max(stop, start + 1)
+    if tail < len(line):
+        yield tail, len(line)
 
 
-def _is_fragment(line: Sequence[Word], index: int) -> bool:
-    word = line[index]
-    if word.kind in (Kind.CODE, Kind.PLACEHOLDER, Kind.LINK):
-        return word.kind is Kind.CODE
-    if word.key in _OWNED or word.key in _FACT_BEFORE or (len(word.key) > 1 and word.key in _UNITS):
-        return False
-    if len(line) <= 6 and len(word.key) <= 3 and all(len(w.key) <= 3 or w.kind is Kind.CODE for w in line):
-        return (
-            (word.key not in _FILLERS and word.key not in ("to", "for", "of", "on", "at")) or len(word.key) == 1
-        )
-    if len(word.key) == 1:
-        return word.key not in "ais" or (index + 1 < len(line) and index > 0 and line[index - 1].key == "is")
-    return word.is_unusual and len(word.key) <= (4 if word.kind is Kind.UNKNOWN else 3)
+def _dictated_from(line: Sequence[Word]) -> int:
+    """Where a code starts that ends the line and has no prose before it. Its letters may spell short words."""
+    start = len(line)
+    while start > max(len(line) - 8, 0) and (start == len(line) or line[start].gap in (" ", "-")):
+        word = line[start - 1]
+        is_short = len(word.key) <= 3 and word.kind is not Kind.PLACEHOLDER and word.key not in _NOT_DICTATED
+        if not (is_short or _is_fragment(word)):
+            break
+        start -= 1
+    has_code = any(word.kind is Kind.CODE for word in line[start:])
+    if has_code and (start == 0 or line[start - 1].is_unusual or line[start - 1].kind is Kind.PLACEHOLDER):
+        return start
+    return start if has_code and _label_of(line, start) else len(line)
+
+
+def _is_fragment(word: Word) -> bool:
+    if len(word.key) == 1 and word.key.isalpha():
+        return word.key not in "aisvx"
+    return word.kind is Kind.CODE or (
+        word.is_unusual and len(word.key) <= (4 if word.kind is Kind.UNKNOWN else 3)
+    )
 
 
 def _label_of(line: Sequence[Word], start: int) -> str | None:
@@ -132,8 +156,9 @@ def _is_fact(line: Sequence[Word], start: int, stop: int, text: str, *, labelled
     if set(first.gap[-2:]) & set("$€£¥₹") or text[last.end : last.end + 2].lstrip().startswith(tuple("%€$")):
         return True
     after = line[stop] if stop < len(line) and line[stop].gap in (" ", "-") else None
-    if after and (after.key in _UNITS or (after.key.endswith("s") and len(after.key) > 4 and len(value) < 6)):
-        return after.key != "thanks"
+    is_counted = after and after.key.endswith("s") and after.key not in STOP_WORDS and len(value) < 6
+    if after and (after.key in _UNITS or is_counted):
+        return True
     if re.fullmatch(r"\d{4}-\d\d-\d\d.*|\d\d?-\d\d?-\d{2,4}", value):
         return True
     codes = [word for word in line[start:stop] if word.kind is Kind.CODE]
@@ -150,6 +175,6 @@ def _is_fact(line: Sequence[Word], start: int, stop: int, text: str, *, labelled
         for word in line[max(start - 3, 0) : start]
         if word.key not in ("is", "was", "of", "number", "no")
     ]
-    if before and (before[-1].key in _FACT_BEFORE or (before[-1].kind is Kind.PRODUCT and len(value) < 7)):
+    if before and (before[-1].key in _FACT_BEFORE or before[-1].kind is Kind.PRODUCT) and len(value) < 10:
         return True
     return any(_FACT_SHAPE.fullmatch(word.key) and not word.key.isdigit() for word in codes)

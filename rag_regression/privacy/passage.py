@@ -19,7 +19,7 @@ LINK = re.compile(
     rf"(?:{PLACEHOLDER.pattern}|[^\s<>\"'`|)\]])*+",
     re.I,
 )
-_LETTER = r"(?:[^\W_]|[\u0300-\u036f\u00ad\u200b-\u200d])"
+_LETTER = r"(?:[^\W_]|[\u0300-\u036f\u00ad\u200b-\u200d\ufeff])"
 _WORD = re.compile(
     rf"(?P<placeholder>{PLACEHOLDER.pattern})|(?P<link>(?i:{LINK.pattern}))"
     rf"|[^\W_]{_LETTER}*+(?:'(?![sS]\b){_LETTER}++|(?<=\d)[.,:/]\d{_LETTER}*+)*+"

@@ -65,7 +65,7 @@ def _is_own_folder(value: str) -> bool:
 _WORD_KINDS = (Kind.ORDINARY, Kind.PRODUCT)
 _NOT_A_PHONE = (
     r"(?:19|20)\d\d([-./ ])\d\d?\1\d\d?(?:[ -]\d{1,6})?|\d\d?([-./ ])\d\d?\2(?:19|20)\d\d(?: \d{1,4})?"  # a date
-    r"|\d{1,3}(?:\.\d{1,3}){3}|\d{1,3}\.\d{1,2}\.[\d.]+|\d+\.\d+"  # an IP address, a version, an amount
+    r"|\d{1,3}(?:\.\d{1,3}){3}|[1-9]\d{0,2}\.\d{1,2}\.[\d.]+|\d+\.\d+"  # an IP address, a version, an amount
     r"|(?:19|20)\d\d[- ](?:19|20)\d\d|[1-9]\d{0,2}(?:[ .]\d00)+|\d+00-\d+00|\d{3}[ -]\d\.\d\.\d+"  # ranges, SMTP codes
 )
 _IS = r"(?: {0,3}(?:is|was|are|it's|its|[:=#-])){0,3} {0,3}"
@@ -93,7 +93,7 @@ RULES = (
     # Voice and chat transcripts lose the "@" and the dots.
     Rule(
         "EMAIL",
-        rf"\b(?:[a-z]{{1,30}}+ (?:\d{{1,6}}+ (?:[a-z]{{1,20}} )??)?)??(?<![@.])\b(?:\w{{0,40}}(?:{_MAIL_HOSTS}|mail) ?co[mn]?"
+        rf"\b(?:(?!(?:is|id|and|address|please|to)\b)[a-z]{{1,30}}+ (?:\d{{1,6}}+ (?:[a-z]{{1,20}} )??)?)??(?<![@.])\b(?:\w{{0,40}}(?:{_MAIL_HOSTS}|mail) ?co[mn]?"
         rf"(?:in|uk)?|\w{{3,40}}(?:{_MAIL_HOSTS})|\w{{8,40}}com)\b(?![@.]\w)",
         rf"co[mn]?(?:in|uk)?\b|\w(?:{_MAIL_HOSTS})\b",
         lambda value: _is_no_word(value.split()[-1]),
@@ -240,7 +240,7 @@ RULES = (
     ),
     Rule(
         "AGE",
-        r"\b(?:turn(?:ed|s|ing)|aged?:?|age of|(?:i am|i'm|s?he is|s?he's|s?he was|when (?:i was|they were))(?: now)?) "
+        r"\b(?:turn(?:ed|s|ing)?|aged?:?|age of|(?:i am|i'm|s?he is|s?he's|s?he was|when (?:i was|they were))(?: now)?) "
         r"(?P<value>\d\d?)(?= {0,3}(?:$|[.,;!?](?!\d)|and\b|but\b))",
         r" \d",
         sure=False,

@@ -12,6 +12,7 @@ from rag_regression.privacy.numbers import find_numbers
 from rag_regression.privacy.passage import Finder, Passage
 from rag_regression.privacy.patterns import RULES, PatternFinder, Rule
 from rag_regression.privacy.placeholders import PLACEHOLDER, Masked, Placeholders, outside
+from rag_regression.privacy.signatures import find_signatures
 from rag_regression.privacy.spans import Span, merge
 from rag_regression.privacy.vocabulary import Vocabulary
 from rag_regression.settings.privacy import PrivacySettings
@@ -44,7 +45,8 @@ class Sanitizer:
                 "links": find_links,
                 "addresses": find_addresses,
             },
-            {"names": find_names, "numbers": find_numbers},
+            {"numbers": find_numbers},
+            {"names": find_names, "signatures": find_signatures},
             {"model": Tagger(settings.model)},
         ]
         self._stages = [list(stage) for stage in stages]

@@ -20,9 +20,9 @@ TYPES = (
     "ORG",
     "PERSON",
     "LOCATION",
-    "GROUP",
+    "SIGNATURE",
 )
-_WRITTEN_IN_PARTS = {"PERSON", "ORG", "LOCATION", "ADDRESS"}
+_WRITTEN_IN_PARTS = {"PERSON", "ORG", "LOCATION", "ADDRESS", "USERNAME"}
 
 
 @dataclass(frozen=True)
@@ -52,9 +52,14 @@ def _joins(first: Span, second: Span, text: str) -> bool:
     if second.start < first.end:
         return True
     gap, types = text[first.end : second.start], {first.type, second.type}
+    if len(gap) > 8 or not types <= _WRITTEN_IN_PARTS:
+        return False
     if "ADDRESS" in types and types <= {"ADDRESS", "LOCATION"}:
-        return len(gap) < 8 and not gap.strip(" ,.\r\n")
-    return types <= _WRITTEN_IN_PARTS and gap in ("", " ", "-")
+        return gap.strip(" ,.\r\n") in ("", "and")
+    if types == {"ORG"} and gap.strip(" ") in (",", "&", "and"):
+        return True
+    after_initial = gap == ". " and not text[max(first.end - 2, 0) : first.end - 1].isalpha()
+    return after_initial or gap in ("", " ", "  ", "-")
 
 
 def _rank(kind: str) -> int:

@@ -8,24 +8,27 @@ import numpy as np
 from rag_regression.errors import UserError
 from rag_regression.inference.encoders import load_encoder
 from rag_regression.language.words import STOP_WORDS
-from rag_regression.privacy.lexicon import Kind
+from rag_regression.privacy.lexicon import Kind, is_common
 from rag_regression.privacy.names import TITLES, could_be_name, name_end
-from rag_regression.privacy.passage import Passage, Word
+from rag_regression.privacy.passage import Passage, Word, word_set
 from rag_regression.privacy.spans import Span
 
-_TYPES = ("PERSON", "ORG", "LOCATION")
-_LABEL_STEMS = (("PER", "NAME"), ("ORG", "COMPANY"), ("LOC", "GPE", "CITY"))
-_CONTEXT_WORDS, _WINDOW_WORDS, _WORD_PIECES = 6, 48, 8
-# How likely the model must find it that a word names something, by what the dictionary says of the word.
+_LABEL_STEMS = (("PER", "NAME"), ("ORG", "COMPANY"), ("LOC", "GPE", "CITY"), ("MISC", "NORP"))
+_CONTEXT_WORDS, _WINDOW_WORDS, _WORD_PIECES = 10, 48, 8
+# By what the dictionary says of a word: how likely the model must find it to be a person, or else a company
+# or a place. The model is so confident that one chance in a hundred already marks a strange word out.
 _THRESHOLDS = {
-    Kind.NAME: 0.02,
-    Kind.UNKNOWN: 0.05,
-    Kind.MOSTLY_NAME: 0.1,
-    Kind.TYPO: 0.3,
-    Kind.MOSTLY_WORD: 0.3,
-    Kind.ORDINARY: 0.5,
+    Kind.NAME: (0.0, 0.0),
+    Kind.MOSTLY_NAME: (0.01, 0.3),
+    Kind.UNKNOWN: (0.01, 0.8),
+    Kind.TYPO: (0.1, 0.9),
+    Kind.MOSTLY_WORD: (0.3, 0.5),
+    Kind.ORDINARY: (0.3, 0.7),
 }
-_SURE = 0.9
+_DETERMINERS = word_set("a an the my our your their its this that these those any some no each every")
+_INFLECTED = ("ing", "ed", "ly", "ion", "ions", "ment", "ments", "able", "ive", "ous", "ful", "ness", "ity")
+_SURE, _NEVER = 0.9, 2.0
+_MONTHS = word_set("april may june august jan")
 _STAND_INS = {"PERSON": "John", "ORG": "Acme", "LOCATION": "London", "ADDRESS": "London"}
 
 Odds = tuple[float, ...]
@@ -74,20 +77,24 @@ def _as_read(word: Word) -> str:
     return "link" if word.kind is Kind.LINK else word.text
 
 
-def _is_doubtful(word: Word) -> bool:
-    if word.kind is Kind.ORDINARY:
-        return could_be_name(word)
-    if word.kind is Kind.TYPO:
+def _is_doubtful(line: Sequence[Word], index: int) -> bool:
+    word = line[index]
+    if _is_strange(word):
         return True
-    if word.kind is Kind.MOSTLY_WORD:
-        return word.key not in STOP_WORDS and word.is_capitalised
-    return word.is_unusual
+    if word.kind not in (Kind.ORDINARY, Kind.MOSTLY_WORD) or word.key in STOP_WORDS:
+        return False
+    if word.is_capitalised and could_be_name(word):
+        return True
+    # Everyday words are names too, but not after "the" or "my".
+    is_rare = not (is_common(word.key) or word.key.endswith(_INFLECTED))
+    is_bare = not any(before.key in _DETERMINERS for before in line[max(index - 3, 0) : index])
+    return is_bare and (is_rare or word.kind is Kind.MOSTLY_WORD)
 
 
 def _windows(line: Sequence[Word]) -> Iterator[tuple[int, int]]:
     start = stop = 0
-    for index, word in enumerate(line):
-        if _is_doubtful(word):
+    for index in range(len(line)):
+        if _is_doubtful(line, index):
             if index - _CONTEXT_WORDS > stop or index + _CONTEXT_WORDS - start >= _WINDOW_WORDS:
                 if stop:
                     yield start, stop
@@ -98,15 +105,35 @@ def _windows(line: Sequence[Word]) -> Iterator[tuple[int, int]]:
 
 
 def _spans(words: Sequence[Word], odds: Sequence[Odds]) -> Iterator[Span]:
-    for index, (word, by_type) in enumerate(zip(words, odds, strict=True)):
-        if (word.key in STOP_WORDS and not word.text.istitle()) or sum(by_type) < _THRESHOLDS.get(word.kind, 2):
+    for index, (word, (person, company, place, other)) in enumerate(zip(words, odds, strict=True)):
+        for_person, for_others = _thresholds(word, near=words[max(index - 2, 0) : index + 3])
+        if other > 0.5 and person < 0.02:
+            # A nationality, a holiday or a product.
             continue
-        kind = _TYPES[by_type.index(max(by_type))]
-        if word.kind in (Kind.ORDINARY, Kind.MOSTLY_WORD) and kind != "PERSON":
-            near = words[max(index - 2, 0) : index + 3]
-            if not any(other.is_unusual for other in near):
-                continue
-        start = index - 1 if index and words[index - 1].key in TITLES else index
-        stop = name_end(words, index + 1) if kind == "PERSON" else index + 1
-        is_sure = by_type[0] >= _SURE and word.is_unusual
-        yield Span(words[start].start, words[stop - 1].end, kind, is_sure)
+        if company + place >= for_others and max(company, place) > max(person, 0.1):
+            yield Span(word.start, word.end, "ORG" if company > place else "LOCATION", sure=False)
+        elif person >= for_person:
+            start = index - 1 if index and words[index - 1].key in TITLES else index
+            stop = name_end(words, index + 1) if person > 0.1 else index + 1
+            while stop > index + 1 and not _is_strange(words[stop - 1]) and sum(odds[stop - 1]) < 0.01:
+                stop -= 1
+            yield Span(words[start].start, words[stop - 1].end, "PERSON", person >= _SURE and word.is_unusual)
+
+
+def _thresholds(word: Word, near: Sequence[Word]) -> tuple[float, float]:
+    is_date = word.key in _MONTHS and any(other.kind is Kind.CODE for other in near)
+    if word.kind not in _THRESHOLDS or is_date or (word.key in STOP_WORDS and not word.text.istitle()):
+        return _NEVER, _NEVER
+    for_person, for_others = _THRESHOLDS[word.kind]
+    stands_out = word.text.istitle() and not word.opens_sentence
+    if len(word.key) <= 2 or (word.kind is Kind.ORDINARY and is_common(word.key)):
+        for_person = 0.7
+    elif word.is_unusual and stands_out:
+        for_person /= 10
+    if not any(map(_is_strange, near)):
+        for_others = _SURE if stands_out else _NEVER
+    return for_person, for_others
+
+
+def _is_strange(word: Word) -> bool:
+    return word.is_unusual or word.kind is Kind.TYPO
