@@ -6,6 +6,7 @@ import hashlib
 import hmac
 import os
 import re
+import shutil
 import time
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
@@ -126,6 +127,9 @@ class Store:
                 f"{_OUR_WRITER_PATIENCE_S // 60} minutes. Let it finish or stop it, then try again."
             ) from None
         try:
+            if lock.lock_counter == 1:
+                # What a killed process had spilled to disk may be ticket text.
+                shutil.rmtree(f"{self.path('vault')}.tmp", ignore_errors=True)
             yield
         finally:
             lock.release()
