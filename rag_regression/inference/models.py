@@ -18,7 +18,7 @@ def model_file(model: str, names: Sequence[str]) -> Path:
         raise UserError(f"The model folder {folder} has no {' or '.join(names)}. Check the setting.")
 
     from huggingface_hub import hf_hub_download, try_to_load_from_cache
-    from huggingface_hub.errors import RemoteEntryNotFoundError
+    from huggingface_hub.errors import EntryNotFoundError
 
     try:
         for name in names:
@@ -27,9 +27,10 @@ def model_file(model: str, names: Sequence[str]) -> Path:
         for name in names:
             try:
                 return Path(hf_hub_download(model, name))
-            except RemoteEntryNotFoundError:
+            # Behind a mirror, a missing file and a failed connection raise the same error.
+            except EntryNotFoundError:
                 continue
-        cause = f"it has no {' or '.join(names)}"
+        cause = f"found no {' or '.join(names)}"
     except Exception as error:
         cause = type(error).__name__
     raise UserError(
@@ -43,6 +44,8 @@ def open_session(graph: Path) -> onnxruntime.InferenceSession:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
     options.log_severity_level = 3
+    # Without VNNI, x86 saturates in int8 matrix products and gives wrong numbers.
+    options.add_session_config_entry("session.x64quantprecision", "1")
     try:
         return onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
     except Exception as error:

@@ -1,0 +1,56 @@
+"""Embeddings from an OpenAI-compatible endpoint."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+import openai
+
+from rag_regression.errors import UserError
+from rag_regression.inference.embeddings import Vectors, shorten
+from rag_regression.inference.llm import openai_client
+from rag_regression.settings.kb import EmbeddingSettings
+
+_TEXTS_A_CALL = 32
+_TIMEOUT_S = 60
+
+
+class RemoteEmbedder:
+    """It cannot be made without a sanitizer, and only `embed_kb_text` goes round that."""
+
+    def __init__(self, settings: EmbeddingSettings, sanitize: Callable[[str], str]) -> None:
+        self._model, self._sanitize = settings.remote_model or "", sanitize
+        self._client = openai_client(settings.base_url, settings.api_key_env)
+        self._host = self._client.base_url.host
+        self.name = f"{self._model}@{self._host}"
+
+    def embed(self, texts: Sequence[str]) -> Vectors:
+        return self.embed_kb_text([self._sanitize(text) for text in texts])
+
+    def embed_kb_text(self, texts: Sequence[str]) -> Vectors:
+        # The API refuses an empty input.
+        inputs = [shorten(text).strip() or "." for text in texts]
+        batches = [self._ask(inputs[i : i + _TEXTS_A_CALL]) for i in range(0, len(inputs), _TEXTS_A_CALL)]
+        return np.concatenate(batches) if batches else self._ask(["."])[:0]
+
+    def _ask(self, texts: list[str]) -> Vectors:
+        try:
+            reply = self._client.embeddings.create(
+                model=self._model, input=texts, encoding_format="float", timeout=_TIMEOUT_S
+            )
+            by_place = {row.index: row.embedding for row in reply.data}
+            vectors = np.array([by_place[place] for place in range(len(texts))], dtype=np.float32)
+            lengths = np.linalg.norm(vectors, axis=1, keepdims=True)
+            if np.isfinite(lengths).all() and lengths.all():
+                return np.asarray(vectors / lengths, dtype=np.float32)
+            cause = "sent an empty vector"
+        except openai.APIStatusError as error:
+            cause = f"answered with status {error.status_code}"
+        except openai.APIConnectionError:
+            cause = "could not be reached"
+        except (openai.APIError, AttributeError, LookupError, TypeError, ValueError):
+            cause = "did not send a vector for each text"
+        # The server's own words may repeat the text that it was sent.
+        raise UserError(
+            f"The embedding endpoint at {self._host} {cause}. "
+            "Check base_url, remote_model and api_key_env under [embedding]."
+        )
