@@ -1,0 +1,36 @@
+"""What every loopback server here shares: its socket, and the guard that keeps other websites out."""
+
+import os
+import re
+import socket
+
+from aiohttp import web
+from aiohttp.typedefs import Handler
+
+from rag_regression.errors import UserError
+
+# Any port, so that an SSH tunnel works. A name that only resolves to loopback is DNS rebinding.
+_LOOPBACK_HOST = re.compile(r"(?:127\.0\.0\.1|localhost|\[::1\])(?::\d{1,5})?")
+
+
+@web.middleware
+async def loopback_only(request: web.Request, handler: Handler) -> web.StreamResponse:
+    """Refuse a request that names another host, or that a page from another origin made."""
+    host = request.headers.get("Host", "").lower()
+    if not _LOOPBACK_HOST.fullmatch(host):
+        raise web.HTTPForbidden(text="The Host header must be 127.0.0.1 or localhost.")
+    is_foreign_write = request.method not in ("GET", "HEAD") and request.headers.get("Sec-Fetch-Site") in (
+        "cross-site",
+        "same-site",
+    )
+    if is_foreign_write or request.headers.get("Origin", f"http://{host}").lower() != f"http://{host}":
+        raise web.HTTPForbidden(text="Requests from another origin are refused.")
+    return await handler(request)
+
+
+def loopback_socket(port: int) -> socket.socket:
+    """A socket that listens on 127.0.0.1. Port 0 takes any free one."""
+    try:
+        return socket.create_server(("127.0.0.1", port), backlog=512)
+    except OSError as error:
+        raise UserError(f"Cannot listen on port {port}: {os.strerror(error.errno or 0)}. Choose another --port.") from None
