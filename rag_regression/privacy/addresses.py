@@ -138,7 +138,10 @@ def _grow_left(words: Sequence[Word], start: int) -> int:
             or word.key in _STREETS | _FOREIGN_STREETS
         ):
             break
-        if not (_is_part(word) or word.key in ("no", "po", "p", "o")):
+        is_verb = (
+            word.kind is Kind.ORDINARY and word.opens_sentence and word.key not in _UNITS | _FOREIGN_STREETS
+        )
+        if not ((_is_part(word) and not is_verb) or word.key in ("no", "po", "p", "o")):
             break
         start -= 1
     return start

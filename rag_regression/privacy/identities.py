@@ -72,8 +72,7 @@ class Identities:
                 self._capitalised.add(term)
 
     def _is_product(self, term: str) -> bool:
-        vocabulary = self._vocabulary
-        return vocabulary.kind_of(term) is Kind.PRODUCT and vocabulary.is_product_name(term)
+        return self._vocabulary.kind_of(term) is Kind.PRODUCT
 
     def _type_of(self, terms: tuple[str, ...]) -> str:
         last = terms[-1]

@@ -3,6 +3,7 @@
 import gzip
 import re
 import unicodedata
+from collections.abc import Iterable
 from enum import Enum, auto
 from functools import cache, lru_cache
 from pathlib import Path
@@ -20,10 +21,25 @@ class Kind(Enum):
     NAME = auto()  # kevin, texas
     TYPO = auto()  # refnud, thanksbye
     UNKNOWN = auto()
-    PRODUCT = auto()  # gmail, or a word of the KB's
+    PRODUCT = auto()  # gmail, or a word that the KB uses often or in a heading
+    MENTIONED = auto()  # in an article or two: a feature, or the person in an example
     CODE = auto()  # has a digit
     LINK = auto()
     PLACEHOLDER = auto()
+
+
+class NearWords:
+    """Everything one slip from these words: a letter lost, added, changed or swapped."""
+
+    def __init__(self, words: Iterable[str]) -> None:
+        self._spellings = frozenset(spelling for word in words for spelling in self._less_a_letter(word))
+
+    def has(self, word: str) -> bool:
+        return not self._spellings.isdisjoint(self._less_a_letter(word))
+
+    @staticmethod
+    def _less_a_letter(word: str) -> list[str]:
+        return [word[:cut] + word[cut + 1 :] for cut in range(len(word) + 1)] if len(word) <= 24 else []
 
 
 def fold(text: str) -> str:
@@ -66,11 +82,8 @@ def _is_slang(word: str) -> bool:
 
 
 def _is_misspelt(word: str) -> bool:
-    """One slip from a common word. Nearly every short name is that too, so short words do not count."""
-    if not 6 <= len(word) <= 20 or not word.isascii():
-        return False
-    near = _common_words_less_a_letter()
-    return word in near or any(less in near for less in _less_a_letter(word))
+    """Nearly every short name is one slip from some word, so short words do not count."""
+    return len(word) >= 6 and _near_common_words().has(word)
 
 
 def _is_run_together(word: str) -> bool:
@@ -80,14 +93,9 @@ def _is_run_together(word: str) -> bool:
     )
 
 
-def _less_a_letter(word: str) -> list[str]:
-    return [word[:index] + word[index + 1 :] for index in range(len(word))]
-
-
 @cache
-def _common_words_less_a_letter() -> frozenset[str]:
-    common = [word for word, size in _dictionary()[0].items() if size <= _COMMON and len(word) > 4]
-    return frozenset(common).union(*map(_less_a_letter, common))
+def _near_common_words() -> NearWords:
+    return NearWords(word for word, size in _dictionary()[0].items() if size <= _COMMON and len(word) > 4)
 
 
 @cache

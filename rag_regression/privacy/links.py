@@ -23,6 +23,7 @@ _OWNER_SEGMENTS = word_set(
     "tenants workspace workspaces order orders invoice invoices ticket tickets"
 )
 _SERVER_NAMES = word_set("www mx mail imap smtp pop outbound inbound cdn")
+_APPLICATION_SCHEMES = ("chrome:", "resource:", "edge:", "file:")
 _COUNTRY_LEVELS = word_set("co com org net ac gov")
 
 
@@ -30,7 +31,9 @@ def find_links(passage: Passage) -> Iterator[Span]:
     vocabulary = passage.vocabulary
     for word in passage.words:
         link = word.text.rstrip(".,;:!?*_")
-        if word.kind is Kind.LINK and (parts := _PARTS.match(link)) and not vocabulary.quotes(link):
+        if word.kind is not Kind.LINK or link.startswith(_APPLICATION_SCHEMES):
+            continue
+        if (parts := _PARTS.match(link)) and not vocabulary.quotes(link):
             for start, end, kind, sure in _private_parts(parts, vocabulary):
                 yield Span(word.start + start, word.start + end, kind, sure)
 
@@ -45,7 +48,7 @@ def _private_parts(link: re.Match[str], vocabulary: Vocabulary) -> Iterator[tupl
         is_public = kind_of(owner) is Kind.PRODUCT or vocabulary.quotes(".".join(labels[owner_at:]))
         # A subdomain that is no word is a customer's own, as in acme.zendesk.com.
         has_tenant = not all(
-            term in _SERVER_NAMES or vocabulary.kind_of(term) in (Kind.ORDINARY, Kind.PRODUCT)
+            term in _SERVER_NAMES or vocabulary.is_wording(term)
             for term in re.findall("[a-z]{3,}", " ".join(labels[:owner_at]))
         )
         if is_internal or has_tenant or not is_public:
@@ -71,6 +74,6 @@ def _is_identifier(segment: str) -> bool:
 
 def _is_wording(value: str, vocabulary: Vocabulary) -> bool:
     return all(
-        len(term) < 3 or vocabulary.kind_of(term) in (Kind.ORDINARY, Kind.PRODUCT, Kind.MOSTLY_WORD)
+        len(term) < 3 or (vocabulary.is_wording(term) and not term.isdigit())
         for term in re.findall(r"[^\W_]+", fold(value))
     )

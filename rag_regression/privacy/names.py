@@ -10,6 +10,7 @@ from rag_regression.privacy.passage import Passage, Word, word_set
 from rag_regression.privacy.spans import Span
 
 TITLES = word_set("mr mrs ms miss mx dr prof")
+MONTHS = word_set("jan april may june august")
 PARTICLES = word_set("van von der den de del della da di du dos la le ten ter bin al el")
 _TRADES = COMPANY_ENDINGS | word_set(
     "company technologies technology tech infotech solutions solution systems software softwares services "
@@ -53,7 +54,7 @@ def find_names(passage: Passage) -> Iterator[Span]:
 def could_be_name(word: Word) -> bool:
     if word.kind is Kind.ORDINARY:
         return word.text.istitle() and not word.opens_sentence and word.key not in STOP_WORDS | ROLES
-    return word.is_unusual or (word.kind in (Kind.TYPO, Kind.MOSTLY_WORD) and word.key not in STOP_WORDS)
+    return word.is_strange or (word.kind is Kind.MOSTLY_WORD and word.key not in STOP_WORDS)
 
 
 def name_end(line: Sequence[Word], stop: int) -> int:
@@ -160,7 +161,7 @@ def _company(line: Sequence[Word], index: int, text: str) -> Iterator[Span]:
             break
         start -= 1
     words = line[start:index]
-    is_named = any(word.is_unusual or word.kind is Kind.TYPO for word in words) and (
+    is_named = any(word.is_strange for word in words) and (
         ending.is_capitalised or not words[0].is_capitalised
     )
     if (

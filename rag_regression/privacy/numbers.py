@@ -168,6 +168,10 @@ def _is_fact(line: Sequence[Word], start: int, stop: int, text: str, *, labelled
         )
     if labelled:
         return False
+    if first.key in _FACT_PREFIXES or (
+        start and line[start - 1].key in _FACT_PREFIXES | {"build", "version", "port", "ports"}
+    ):
+        return True
     if first.gap == ":" and len(value) <= 5 and start and line[start - 1].key in ("IP", "URL", "localhost"):
         return True
     before = [

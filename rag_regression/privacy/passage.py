@@ -58,6 +58,11 @@ class Word:
         """No everyday word, so perhaps a name."""
         return self.kind in (Kind.NAME, Kind.MOSTLY_NAME, Kind.UNKNOWN)
 
+    @property
+    def is_strange(self) -> bool:
+        """Unusual, or one of the misspellings and rare KB words that now and then turn out to be names."""
+        return self.is_unusual or self.kind in (Kind.TYPO, Kind.MENTIONED)
+
 
 class Passage:
     def __init__(self, text: str, vocabulary: Vocabulary) -> None:

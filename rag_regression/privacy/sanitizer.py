@@ -7,7 +7,7 @@ from rag_regression.privacy.addresses import find_addresses
 from rag_regression.privacy.identities import Identities
 from rag_regression.privacy.lexicon import Kind
 from rag_regression.privacy.links import find_links
-from rag_regression.privacy.names import find_names
+from rag_regression.privacy.names import MONTHS, find_names
 from rag_regression.privacy.numbers import find_numbers
 from rag_regression.privacy.passage import Finder, Passage
 from rag_regression.privacy.patterns import RULES, PatternFinder, Rule
@@ -31,11 +31,13 @@ class Redaction:
 class Sanitizer:
     """Safe to share between threads."""
 
-    def __init__(self, settings: PrivacySettings, articles: Iterable[str] = ()) -> None:
+    def __init__(
+        self, settings: PrivacySettings, articles: Iterable[str] = (), headings: Iterable[str] = ()
+    ) -> None:
         from rag_regression.privacy.recognizers import Analyzer
         from rag_regression.privacy.tagger import Tagger
 
-        self.vocabulary = Vocabulary(articles, settings.allowed_terms)
+        self.vocabulary = Vocabulary(articles, headings, settings.allowed_terms)
         own_rules = [Rule(kind, pattern) for kind, pattern in settings.patterns.items()]
         # Each stage reads the text with the earlier stages' findings replaced. The model, by far the
         # dearest, comes last and so reads only what the rules leave in doubt.
@@ -125,5 +127,5 @@ class Sanitizer:
         for span in spans:
             if span.type == "PERSON":
                 for word in Passage(text[span.start : span.end], self.vocabulary).words:
-                    if word.is_unusual or word.kind is Kind.TYPO:
+                    if word.is_strange and len(word.key) > 2 and word.key not in MONTHS:
                         yield word.text

@@ -8,8 +8,9 @@ import numpy as np
 from rag_regression.errors import UserError
 from rag_regression.inference.encoders import load_encoder
 from rag_regression.language.words import STOP_WORDS
+from rag_regression.privacy.identities import ROLES
 from rag_regression.privacy.lexicon import Kind, is_common
-from rag_regression.privacy.names import TITLES, could_be_name, name_end
+from rag_regression.privacy.names import MONTHS, TITLES, could_be_name, name_end
 from rag_regression.privacy.passage import Passage, Word, word_set
 from rag_regression.privacy.spans import Span
 
@@ -23,12 +24,12 @@ _THRESHOLDS = {
     Kind.UNKNOWN: (0.01, 0.8),
     Kind.TYPO: (0.1, 0.9),
     Kind.MOSTLY_WORD: (0.3, 0.5),
+    Kind.MENTIONED: (0.9, 2),
     Kind.ORDINARY: (0.3, 0.7),
 }
 _DETERMINERS = word_set("a an the my our your their its this that these those any some no each every")
 _INFLECTED = ("ing", "ed", "ly", "ion", "ions", "ment", "ments", "able", "ive", "ous", "ful", "ness", "ity")
 _SURE, _NEVER = 0.9, 2.0
-_MONTHS = word_set("april may june august jan")
 _STAND_INS = {"PERSON": "John", "ORG": "Acme", "LOCATION": "London", "ADDRESS": "London"}
 
 Odds = tuple[float, ...]
@@ -79,7 +80,7 @@ def _as_read(word: Word) -> str:
 
 def _is_doubtful(line: Sequence[Word], index: int) -> bool:
     word = line[index]
-    if _is_strange(word):
+    if word.is_strange:
         return True
     if word.kind not in (Kind.ORDINARY, Kind.MOSTLY_WORD) or word.key in STOP_WORDS:
         return False
@@ -115,25 +116,32 @@ def _spans(words: Sequence[Word], odds: Sequence[Odds]) -> Iterator[Span]:
         elif person >= for_person:
             start = index - 1 if index and words[index - 1].key in TITLES else index
             stop = name_end(words, index + 1) if person > 0.1 else index + 1
-            while stop > index + 1 and not _is_strange(words[stop - 1]) and sum(odds[stop - 1]) < 0.01:
+            while stop > index + 1 and not words[stop - 1].is_strange and sum(odds[stop - 1]) < 0.01:
                 stop -= 1
-            yield Span(words[start].start, words[stop - 1].end, "PERSON", person >= _SURE and word.is_unusual)
+            if (
+                stop < len(words)
+                and words[stop].kind is Kind.PRODUCT
+                and words[stop].gap == " "
+                and odds[stop][0] > _SURE
+            ):
+                stop += 1
+            # The model is as confident of a typing slip as of a name, so it needs a second sign.
+            is_backed = word.kind is not Kind.UNKNOWN or word.text.istitle() or stop > index + 1
+            is_sure = person >= _SURE and word.is_unusual and is_backed
+            yield Span(words[start].start, words[stop - 1].end, "PERSON", is_sure)
 
 
 def _thresholds(word: Word, near: Sequence[Word]) -> tuple[float, float]:
-    is_date = word.key in _MONTHS and any(other.kind is Kind.CODE for other in near)
-    if word.kind not in _THRESHOLDS or is_date or (word.key in STOP_WORDS and not word.text.istitle()):
+    is_date = word.key in MONTHS and any(other.kind is Kind.CODE for other in near)
+    is_plain = word.key in ROLES or (word.key in STOP_WORDS and not word.text.istitle())
+    if word.kind not in _THRESHOLDS or is_date or is_plain:
         return _NEVER, _NEVER
     for_person, for_others = _THRESHOLDS[word.kind]
     stands_out = word.text.istitle() and not word.opens_sentence
-    if len(word.key) <= 2 or (word.kind is Kind.ORDINARY and is_common(word.key)):
+    if len(word.key) <= 2 or word.key in MONTHS or (word.kind is Kind.ORDINARY and is_common(word.key)):
         for_person = 0.7
     elif word.is_unusual and stands_out:
         for_person /= 10
-    if not any(map(_is_strange, near)):
+    if not any(other.is_strange for other in near):
         for_others = _SURE if stands_out else _NEVER
     return for_person, for_others
-
-
-def _is_strange(word: Word) -> bool:
-    return word.is_unusual or word.kind is Kind.TYPO

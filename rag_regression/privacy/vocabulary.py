@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable
 from functools import lru_cache
 
-from rag_regression.privacy.lexicon import Kind, fold, kind_of
+from rag_regression.privacy.lexicon import Kind, NearWords, fold, kind_of
 from rag_regression.privacy.spans import Span
 
 _TERM = re.compile(r"[^\W_]+")
@@ -16,9 +16,16 @@ _PERSONAL_KINDS = (Kind.NAME, Kind.MOSTLY_NAME, Kind.MOSTLY_WORD)
 
 
 class Vocabulary:
-    def __init__(self, articles: Iterable[str] = (), allowed_terms: Iterable[str] = ()) -> None:
+    def __init__(
+        self, articles: Iterable[str] = (), headings: Iterable[str] = (), allowed_terms: Iterable[str] = ()
+    ) -> None:
         folded = list(map(fold, articles))
         self._articles_with = Counter(term for article in folded for term in set(_TERM.findall(article)))
+        self._products = {term for term, count in self._articles_with.items() if count >= _PRODUCT_ARTICLES}
+        self._products.update(_TERM.findall(fold(" ".join(set(headings)))))
+        self._near_products = NearWords(
+            term for term in self._products if kind_of(term) not in _PERSONAL_KINDS
+        )
         self._text = "\n".join(map(_plain, folded))
         self.hosts = frozenset(host.removeprefix("www.") for host in _HOST.findall(self._text))
         terms = sorted(filter(None, map(str.strip, allowed_terms)), key=len, reverse=True)
@@ -27,17 +34,24 @@ class Vocabulary:
         self._allowed = (
             re.compile(rf"(?<![\w@])(?<!\w[./-])(?:{either})(?![\w@]|[.-]\w)", re.I) if terms else None
         )
+        self.kind_of = lru_cache(maxsize=2**16)(self._kind_of)
         self.quotes = lru_cache(maxsize=4096)(self._quotes)
 
-    def kind_of(self, word: str) -> Kind:
-        kind, articles = kind_of(word), self._articles_with[word]
-        if kind is Kind.ORDINARY or articles < (_PRODUCT_ARTICLES if kind in _PERSONAL_KINDS else 1):
+    def _kind_of(self, word: str) -> Kind:
+        kind = kind_of(word)
+        if kind in (Kind.ORDINARY, Kind.MOSTLY_WORD, Kind.PRODUCT):
             return kind
-        return kind if kind is Kind.MOSTLY_WORD else Kind.PRODUCT
+        if word in self._products:
+            # Claude may be the product, and Peter the author of three articles.
+            return Kind.MENTIONED if kind in _PERSONAL_KINDS else Kind.PRODUCT
+        if kind in _PERSONAL_KINDS:
+            return kind
+        if len(word) >= 7 and self._near_products.has(word):
+            return Kind.PRODUCT
+        return Kind.MENTIONED if self.has_word(word) else kind
 
-    def is_product_name(self, word: str) -> bool:
-        """Public beyond doubt, so that it stays even when a requester goes by it."""
-        return kind_of(word) is Kind.PRODUCT or self._articles_with[word] >= _PRODUCT_ARTICLES
+    def is_wording(self, word: str) -> bool:
+        return self.has_word(word) or self.kind_of(word) in (Kind.ORDINARY, Kind.MOSTLY_WORD, Kind.PRODUCT)
 
     def has_word(self, word: str) -> bool:
         return word in self._articles_with
@@ -48,6 +62,8 @@ class Vocabulary:
     def publishes(self, span: Span, text: str) -> bool:
         """Whether the KB has the span's value. A name or a plain number counts only among the KB's own words."""
         value = text[span.start : span.end]
+        if self.kind_of(fold(value).removeprefix("@")) is Kind.PRODUCT and value.startswith("@"):
+            return True
         if not self.quotes(value):
             return False
         if span.type not in ("PERSON", "USERNAME", "SECRET") and not (span.sure and value.isdigit()):

@@ -22,7 +22,7 @@ from rag_regression.project import Project
 from rag_regression.reports.markup import markdown_table
 from rag_regression.storage.audit import known_identities, warehouse_values
 from rag_regression.workflows.releases import list_releases
-from rag_regression.workflows.sanitizing import open_sanitizer, release_articles
+from rag_regression.workflows.sanitizing import open_sanitizer, release_wording
 from rag_regression.workflows.step import StepSummary
 
 DISMISSALS_FILE = "audit-dismissals.jsonl"
@@ -167,7 +167,7 @@ class Auditor:
     @cached_property
     def _releases(self) -> list[Vocabulary]:
         """Old cases and reports quote old releases. They are read only once there is a finding to excuse."""
-        return [Vocabulary(release_articles(self._project, name)) for name in list_releases(self._project)]
+        return [Vocabulary(*release_wording(self._project, name)) for name in list_releases(self._project)]
 
 
 def audit_project(project: Project) -> AuditSummary:

@@ -37,16 +37,18 @@ def open_sanitizer(project: Project) -> Sanitizer:
     with _opening:
         if key not in _sanitizers:
             _sanitizers.clear()
-            _sanitizers[key] = Sanitizer(settings, release_articles(project, release) if release else ())
+            _sanitizers[key] = Sanitizer(settings, *release_wording(project, release) if release else ())
         return _sanitizers[key]
 
 
-def release_articles(project: Project, release: str) -> list[str]:
-    """Each article's text, with its path and URL."""
+def release_wording(project: Project, release: str) -> tuple[list[str], list[str]]:
+    """Each article's text with its ids and URLs, and every heading."""
+    chunks = load_release(project, release).chunks
     articles = defaultdict(list)
-    for chunk in load_release(project, release).chunks:
+    for chunk in chunks:
         articles[chunk.doc_id] += [chunk.text, chunk.id, chunk.url or ""]
-    return ["\n".join(parts) for parts in articles.values()]
+    headings = [heading for chunk in chunks for heading in chunk.heading_path]
+    return ["\n".join(parts) for parts in articles.values()], headings
 
 
 def sanitize_ticket(sanitizer: Sanitizer, ticket: Ticket, settings: PrivacySettings) -> Ticket:
