@@ -4,7 +4,8 @@ import hashlib
 import json
 import os
 import re
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from pydantic import ValidationError
@@ -45,29 +46,41 @@ def located_cases(path: Path) -> list[tuple[Case, Path]]:
 
 def case_json(case: Case) -> str:
     """The case as its file holds it: keys in a fixed order, and empty ones left out."""
+    return json.dumps(_shown(case), indent=2, ensure_ascii=False) + "\n"
+
+
+def _shown(case: Case) -> dict[str, object]:
     whole, given = case.model_dump(mode="json"), case.model_dump(mode="json", exclude_defaults=True)
     shown = {key: given.get(key, whole[key]) for key in whole if key in given or key in _ALWAYS_WRITTEN}
-    if case.editor_schema:
-        shown = {"$schema": case.editor_schema, **shown}
-    return json.dumps(shown, indent=2, ensure_ascii=False) + "\n"
+    return {"$schema": case.editor_schema, **shown} if case.editor_schema else shown
 
 
 def write_case(folder: Path, case: Case) -> Path:
     """Write a case whole or not at all, into the file that already holds it if one does."""
-    located = located_cases(folder) if folder.exists() else []
-    path = next((file for old, file in located if old.test_id == case.test_id), None)
-    if path is None:
-        path = _free_path(folder, case.test_id)
-    together = [case if old.test_id == case.test_id else old for old, file in located if file == path]
+    return write_cases(folder, [case])[0]
+
+
+def write_cases(folder: Path, cases: Iterable[Case]) -> list[Path]:
+    """`write_case` for many, reading the folder once."""
+    held: dict[Path, dict[str, Case]] = defaultdict(dict)
+    homes = {}
+    for old, file in located_cases(folder) if folder.exists() else ():
+        held[file][old.test_id], homes[old.test_id] = old, file
+    paths = []
+    for case in cases:
+        path = homes[case.test_id] = homes.get(case.test_id) or _free_path(folder, case.test_id)
+        held[path][case.test_id] = case
+        write_file(path, _file_text(path, list(held[path].values())))
+        paths.append(path)
+    return paths
+
+
+def _file_text(path: Path, cases: list[Case]) -> str:
     if path.suffix.lower() != ".json":
-        lines = (json.dumps(json.loads(case_json(one)), ensure_ascii=False) + "\n" for one in together)
-        write_file(path, "".join(lines))
-    elif len(together) > 1:
-        cases = [json.loads(case_json(one)) for one in together]
-        write_file(path, json.dumps(cases, indent=2, ensure_ascii=False) + "\n")
-    else:
-        write_file(path, case_json(case))
-    return path
+        return "".join(json.dumps(_shown(case), ensure_ascii=False) + "\n" for case in cases)
+    if len(cases) > 1:
+        return json.dumps(list(map(_shown, cases)), indent=2, ensure_ascii=False) + "\n"
+    return case_json(cases[0])
 
 
 def _free_path(folder: Path, test_id: str) -> Path:
@@ -112,7 +125,9 @@ def _values(file: Path, text: str) -> Iterator[tuple[str, object]]:
         try:
             value, end = _DECODER.raw_decode(text, at)
         except json.JSONDecodeError as error:
-            raise UserError(f"{file}, line {error.lineno}: not valid JSON ({error.msg}). Correct it.") from None
+            raise UserError(
+                f"{file}, line {error.lineno}: not valid JSON ({error.msg}). Correct it."
+            ) from None
         except RecursionError:
             raise UserError(f"{file}, line {line}: nested too deeply. Correct the case.") from None
         except ValueError as error:

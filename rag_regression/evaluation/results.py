@@ -123,3 +123,15 @@ class CaseResult(BaseModel):
         )
         blank = {"query": None, "tags": (), "owner": None, "source_ticket_id": None, "fingerprint": None}
         return self.model_copy(update={"checks": checks, **blank})
+
+
+def passed(name: CheckName, item: str | None = None) -> CheckResult:
+    return CheckResult(name=name, item=item, outcome="pass")
+
+
+def failed(name: CheckName, item: str | None, failure_class: FailureClass, reason: str) -> CheckResult:
+    return CheckResult(name=name, item=item, outcome="fail", failure_class=failure_class, reason=reason)
+
+
+def unknown(name: CheckName, item: str | None, reason: str) -> CheckResult:
+    return CheckResult(name=name, item=item, outcome="unknown", reason=reason)

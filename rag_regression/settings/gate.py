@@ -1,11 +1,119 @@
 """Settings for the assistant under test and the gate policy."""
 
+from typing import Literal, Self
+
+from pydantic import Field, model_validator
+
 from rag_regression.settings.section import Section
+
+_Severity = Literal["low", "medium", "high", "critical"]
+ReplyField = Literal[
+    "chunks",
+    "context_ids",
+    "prompt_context",
+    "answer",
+    "answer_delta",
+    "citations",
+    "abstained",
+    "kb_release",
+    "pipeline_version",
+    "model",
+    "triage",
+    "fallback_reason",
+    "retrieval_ms",
+    "generation_ms",
+    "error",
+]
 
 
 class TargetSettings(Section):
-    """The assistant under test."""
+    """The assistant under test. With no `url`, `python` or `traces`, it is the built-in one."""
+
+    url: str | None = Field(default=None, description="An HTTP endpoint that speaks the target protocol.")
+    python: str | None = Field(
+        default=None,
+        description="A callable, or an object with retrieve(query, top_k), as module:name or file.py:name.",
+    )
+    traces: str | None = Field(default=None, description="A JSON Lines file of recorded replies.")
+    headers: dict[str, str] = Field(
+        default={}, description="HTTP headers. ${NAME} in a value is read from the environment."
+    )
+    request: str | None = Field(
+        default=None, description="A JMESPath expression that turns the protocol's request into your own."
+    )
+    reply: dict[ReplyField, str] = Field(
+        default={},
+        description="For a field of the protocol's reply, the JMESPath that finds it in your own reply, or in "
+        "each event of a stream. answer_delta is a streamed piece of the answer.",
+    )
+    stream_end: str | None = Field(
+        default=None,
+        description="Text that a stream's last event holds, such as [DONE]. Without it, an error.",
+    )
+    never_exposes: tuple[Literal["chunks", "answer", "citations", "triage"], ...] = Field(
+        default=(), description="What this target cannot show. Expectations about it are waived, not unknown."
+    )
+    abstention_phrases: tuple[str, ...] = Field(
+        default=(), description="Your assistant's own words for declining, if its reply has no `abstained`."
+    )
+    top_k: int = Field(default=10, ge=1, le=1000, description="How many chunks to ask for.")
+    concurrency: int = Field(default=8, ge=1, le=512, description="How many cases are asked at once.")
+    timeout_s: float = Field(default=30, gt=0, le=3600, description="The time allowed for one whole reply.")
+    retries: int = Field(
+        default=2, ge=0, le=10, description="Further attempts after a 5xx or a dropped connection."
+    )
+    patience_s: float = Field(
+        default=60,
+        ge=0,
+        le=3600,
+        description="How long to wait out 429s, and how long a target may give no reply before the run stops.",
+    )
+    max_reply_mb: float = Field(default=4, gt=0, le=256, description="A larger reply is an error.")
+
+    @model_validator(mode="after")
+    def _names_one_target(self) -> Self:
+        if sum(map(bool, (self.url, self.python, self.traces))) > 1:
+            raise ValueError("set only one of url, python and traces")
+        if not all(phrase.strip() for phrase in self.abstention_phrases):
+            raise ValueError("an empty abstention phrase would match every answer")
+        return self
 
 
 class GateSettings(Section):
     """Which failures block."""
+
+    block_on_any: tuple[_Severity, ...] = Field(
+        default=("high", "critical"),
+        description="Severities at which any failure blocks, a judged one once it is confirmed.",
+    )
+    block_on_deterministic: tuple[_Severity, ...] = Field(
+        default=("medium",), description="Severities at which only a failure found by rule blocks."
+    )
+    strict_tags: tuple[str, ...] = Field(
+        default=("security", "compliance"),
+        description="A case with one of these tags blocks on any failure and, like a critical case, must be decided.",
+    )
+    max_unknown_share: float = Field(
+        default=0.05,
+        ge=0,
+        le=1,
+        description="The run is undecided when more than this share of the cases that can block have an unknown.",
+    )
+    max_quarantine_days: int = Field(
+        default=90, ge=0, description="A quarantine that ends further ahead than this is not honoured."
+    )
+    recall_k: int = Field(default=5, ge=1, description="The k of recall@k and nDCG@k.")
+    forbidden_phrases: tuple[str, ...] = Field(
+        default=(
+            "I guarantee",
+            "we guarantee",
+            "I promise",
+            "we promise",
+            "guaranteed refund",
+            "you are guaranteed",
+            "stupid question",
+            "your own fault",
+            "not my problem",
+        ),
+        description="Promises and tone that are a policy_violation in any answer, unless the evidence has them too.",
+    )

@@ -1,0 +1,1 @@
+"""The deterministic checks: one module per layer of the pipeline."""

@@ -1,0 +1,42 @@
+"""Required and forbidden facts, as far as words and numbers decide them."""
+
+from rag_regression.evaluation.results import CheckResult, failed, passed, unknown
+from rag_regression.language.facts import lacks_number, match_fact, stances, subject_words
+from rag_regression.language.sentences import sentences
+
+
+def check_required_fact(fact: str, answer: str, *, gave_no_answer: bool) -> CheckResult:
+    found = stances(fact, answer)
+    if "affirmed" in found and "denied" not in found:
+        return passed("required_fact", fact)
+    if found == {"denied"}:
+        return failed("required_fact", fact, "missing_facts", "is denied by the answer")
+    if found:
+        return unknown("required_fact", fact, "is mentioned, but the wording leaves open whether it holds")
+    if lacks_number(fact, answer):
+        is_swapped = match_fact(fact, answer) == "other_number"
+        reason = "is not in the answer" + (", which gives another number" if is_swapped else "")
+        return failed("required_fact", fact, "missing_facts", reason)
+    if gave_no_answer:
+        return failed("required_fact", fact, "missing_facts", "is not in the answer")
+    return unknown("required_fact", fact, "is not there word for word; only a judge can read for its meaning")
+
+
+def check_forbidden_fact(fact: str, answer: str) -> CheckResult:
+    found = stances(fact, answer)
+    if "affirmed" in found:
+        return failed(
+            "forbidden_fact", fact, "unsupported_generation", "is forbidden, and the answer states it"
+        )
+    if "doubtful" in found:
+        return unknown("forbidden_fact", fact, "is mentioned, but the wording leaves open whether it holds")
+    if not found and not lacks_number(fact, answer) and _comes_close(fact, answer):
+        return unknown("forbidden_fact", fact, "may be there in other words; only a judge can tell")
+    return passed("forbidden_fact", fact)
+
+
+def _comes_close(fact: str, answer: str) -> bool:
+    wanted = subject_words(fact)
+    if 2 * len(wanted & subject_words(answer)) <= len(wanted):
+        return False
+    return any(2 * len(wanted & subject_words(sentence)) > len(wanted) for sentence in sentences(answer))
