@@ -91,7 +91,9 @@ def quadratic_kappa(pairs: Sequence[_Pair]) -> float | None:
         for rank, (_, label) in zip(wanted, pairs, strict=True)
     ]
     observed = sum((a - b) ** 2 for a, b in zip(wanted, given, strict=True))
-    by_chance = sum(m * n * (a - b) ** 2 for a, m in Counter(wanted).items() for b, n in Counter(given).items())
+    by_chance = sum(
+        m * n * (a - b) ** 2 for a, m in Counter(wanted).items() for b, n in Counter(given).items()
+    )
     return 1 - observed * len(pairs) / by_chance if by_chance else None
 
 

@@ -33,4 +33,6 @@ def loopback_socket(port: int) -> socket.socket:
     try:
         return socket.create_server(("127.0.0.1", port), backlog=512)
     except OSError as error:
-        raise UserError(f"Cannot listen on port {port}: {os.strerror(error.errno or 0)}. Choose another --port.") from None
+        raise UserError(
+            f"Cannot listen on port {port}: {os.strerror(error.errno or 0)}. Choose another --port."
+        ) from None

@@ -1,0 +1,181 @@
+"""The built-in assistant: retrieve, draft, validate, retry once, then fall back."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from time import perf_counter
+from typing import TypeVar
+
+from rag_regression.assistant import intents, triage
+from rag_regression.assistant.fallbacks import fall_back, is_vague
+from rag_regression.assistant.reply import Fallback, Reason, Rejection, Reply, Source
+from rag_regression.assistant.retrieval import Evidence, Retriever
+from rag_regression.assistant.rules import RulesTable
+from rag_regression.assistant.validators import Draft, validate_answer, validate_verdict
+from rag_regression.assistant.writer import Writer
+from rag_regression.language.sentences import sentences
+from rag_regression.language.words import content_words
+from rag_regression.trace import Query, RetrievedChunk, Trace, Triage
+
+Written = TypeVar("Written", Draft, Triage)
+
+_PRECEDENTS_SHOWN = 3
+_SHOWN_SIMILARITY = 0.5
+_FOLLOW_UP_WORDS = 3
+_NEAR_TIE = 0.05
+
+
+@dataclass(frozen=True)
+class Assistant:
+    """Safe to share between threads."""
+
+    retriever: Retriever
+    writer: Writer
+    rules: RulesTable
+    hand_off_phrases: tuple[str, ...] = ()
+    release: str | None = None
+    version: str | None = None
+
+    def answer(self, query: Query) -> Trace:
+        return self.reply(query).trace
+
+    def reply(self, query: Query, *, with_answer: bool = True) -> Reply:
+        """The trace, with its sources, fallback and precedents. Without an answer, it is triage alone."""
+        start = perf_counter()
+        evidence = self.gather(query)
+        retrieved = perf_counter()
+        rejections: list[Rejection] = []
+        draft = verdict = fallback = None
+        if with_answer:
+            draft, fallback = self._answer(query, evidence, rejections)
+        if query.wants_triage or not with_answer:
+            verdict, verdict_fallback = self._triage(query, evidence, rejections)
+            fallback = fallback if with_answer else verdict_fallback
+        citations = draft.citations if draft else verdict.citation if verdict and not with_answer else ()
+        trace = Trace(
+            chunks=_retrieved(evidence),
+            context_ids=tuple(chunk.id for chunk in evidence.context),
+            prompt_context=evidence.prompt_context,
+            answer=draft.text if draft else fallback.message if fallback else None,
+            citations=citations,
+            abstained=fallback is not None,
+            kb_release=self.release,
+            pipeline_version=self.version,
+            model=self.writer.name,
+            triage=verdict,
+            fallback_reason=fallback.reason if fallback else None,
+            retrieval_ms=round((retrieved - start) * 1000, 2),
+            generation_ms=round((perf_counter() - retrieved) * 1000, 2),
+        )
+        shown = [near.precedent for near in evidence.neighbours if near.similarity >= _SHOWN_SIMILARITY]
+        return Reply(
+            trace=trace,
+            confidence=round(evidence.confidence, 3),
+            sources=tuple(map(Source.of, evidence.cited(citations))),
+            fallback=fallback,
+            precedents=tuple(shown[:_PRECEDENTS_SHOWN]),
+            rejections=tuple(rejections),
+        )
+
+    def gather(self, query: Query) -> Evidence:
+        """The evidence for the query or, when that is too weak, for one rewording if that does better."""
+        first, *second = _wordings(query)
+        evidence = self.retriever.retrieve(first, query)
+        if second and not evidence.is_confident and not evidence.doubt:
+            retried = self.retriever.retrieve(second[0], query)
+            return retried if retried.is_confident else evidence
+        return evidence
+
+    def obstacle(self, evidence: Evidence) -> Reason | None:
+        """Why nothing should be drafted from this evidence."""
+        if reason := intents.reason_for_person(evidence.request, self.hand_off_phrases):
+            return reason
+        if evidence.doubt == "no_applicable_policy":
+            return evidence.doubt
+        if not evidence.is_confident:
+            return "low_confidence"
+        if evidence.doubt:
+            return evidence.doubt
+        if not evidence.is_strong and intents.requests_action(evidence.request):
+            return "thin_evidence"
+        best, *others = evidence.hits
+        is_tied = any(
+            other.chunk.doc_id != best.chunk.doc_id and other.similarity > best.similarity - _NEAR_TIE
+            for other in others
+            if other.coverage >= best.coverage
+        )
+        return "vague_request" if is_tied and is_vague(evidence) else None
+
+    def _answer(
+        self, query: Query, evidence: Evidence, rejections: list[Rejection]
+    ) -> tuple[Draft | None, Fallback | None]:
+        outcome = self.obstacle(evidence) or _validated(
+            lambda refused: self.writer.answer(query, evidence, refused),
+            lambda draft: validate_answer(draft, evidence),
+            rejections,
+        )
+        return (
+            (outcome, None)
+            if isinstance(outcome, Draft)
+            else (None, self._fall_back(query, evidence, outcome))
+        )
+
+    def _triage(
+        self, query: Query, evidence: Evidence, rejections: list[Rejection]
+    ) -> tuple[Triage, Fallback | None]:
+        outcome = self.obstacle(evidence) or _validated(
+            lambda refused: self.writer.verdict(query, evidence, refused),
+            lambda verdict: validate_verdict(verdict, evidence, self.rules),
+            rejections,
+        )
+        if isinstance(outcome, Triage):
+            return triage.settle(outcome, evidence, self.rules), None
+        fallback = self._fall_back(query, evidence, outcome)
+        return triage.after_fallback(triage.best_guess(evidence, outcome, self.rules), fallback), fallback
+
+    def _fall_back(self, query: Query, evidence: Evidence, reason: Reason) -> Fallback:
+        route_to = triage.best_guess(evidence, reason, self.rules).route_to or self.rules.default_route
+        doubts = self.retriever.doubts
+        scope = doubts.open_scope(evidence.hits[0].chunk, evidence.customer) if evidence.hits else None
+        return fall_back(query, evidence, reason, route_to=route_to, open_scope=scope)
+
+
+def _validated(
+    write: Callable[[Rejection | None], Written | Rejection],
+    validate: Callable[[Written], Rejection | None],
+    rejections: list[Rejection],
+) -> Written | Reason:
+    """A draft that passed, or why the second one failed too."""
+    refused = None
+    for _ in range(2):
+        written = write(refused)
+        if isinstance(written, Rejection):
+            refused = written
+        elif (refused := validate(written)) is None:
+            return written
+        rejections.append(refused)
+        # Asking again would only press the model to answer what it cannot.
+        if refused.reason == "model_declined":
+            break
+    return rejections[-1].reason
+
+
+def _wordings(query: Query) -> list[str]:
+    """What to search for, and what to try if that finds too little."""
+    earlier = [turn.content for turn in query.history if turn.role == "user"]
+    if earlier:
+        together = f"{earlier[-1]}\n{query.query}"
+        is_follow_up = len(content_words(query.query)) <= _FOLLOW_UP_WORDS
+        return [together, query.query] if is_follow_up else [query.query, together]
+    questions = " ".join(sentence for sentence in sentences(query.query) if sentence.endswith("?"))
+    stands_alone = len(content_words(questions)) > _FOLLOW_UP_WORDS and questions != query.query
+    return [query.query, questions] if stands_alone else [query.query]
+
+
+def _retrieved(evidence: Evidence) -> tuple[RetrievedChunk, ...]:
+    """The ranked hits, then the parts of the best section that came along with them."""
+    scored = {hit.chunk.id: (hit.chunk, round(hit.score, 4)) for hit in evidence.hits}
+    brought = [(chunk, None) for chunk in evidence.passage if chunk.id not in scored]
+    return tuple(
+        RetrievedChunk(id=chunk.id, source=chunk.url or chunk.doc_id, text=chunk.text, score=score)
+        for chunk, score in (*scored.values(), *brought)
+    )

@@ -1,0 +1,70 @@
+"""The rules table: which actions a cited policy allows, and who handles its requests."""
+
+from collections.abc import Iterable, Sequence
+from pathlib import PurePosixPath
+
+from rag_regression.assistant import intents
+from rag_regression.assistant.retrieval import Evidence
+from rag_regression.kb.chunk import Chunk
+from rag_regression.kb.filters import Filter
+from rag_regression.kb.ids import covers
+from rag_regression.language.quantities import quantities
+from rag_regression.settings.assistant import AssistantSettings, TriageRule
+
+# These change nothing for the customer, so they need no rule.
+HARMLESS_ACTIONS = ("answer", "ask_customer", "escalate")
+UNKNOWN_ISSUE = "other"
+
+_DAY_SECONDS = 86_400
+
+
+class RulesTable:
+    def __init__(self, settings: AssistantSettings) -> None:
+        # A section's rule comes before its document's.
+        self._rules = sorted(settings.rules, key=lambda rule: "#" not in rule.policy)
+        self.default_route = settings.default_route
+
+    def about(self, chunk: Chunk) -> list[TriageRule]:
+        return [rule for rule in self._rules if covers(rule.policy, chunk.id)]
+
+    def issue_type(self, chunk: Chunk) -> str:
+        named = (rule.issue_type for rule in self.about(chunk) if rule.issue_type)
+        return next(named, PurePosixPath(chunk.doc_id).stem.replace("-", "_"))
+
+    def route(self, chunk: Chunk) -> str:
+        named = (rule.route_to for rule in self.about(chunk) if rule.route_to)
+        return next(named, chunk.owner or self.default_route)
+
+    def labels(self, chunks: Sequence[Chunk]) -> tuple[list[str], list[str]]:
+        """The issue types and the routes that a verdict on these chunks may use."""
+        issue_types = {UNKNOWN_ISSUE, *map(self.issue_type, chunks), *(r.issue_type for r in self._rules)}
+        routes = {self.default_route, *map(self.route, chunks), *(rule.route_to for rule in self._rules)}
+        return sorted(filter(None, issue_types)), sorted(filter(None, routes))
+
+    def allowed_actions(self, cited: Iterable[Chunk], evidence: Evidence) -> list[str]:
+        """What these chunks allow for this request: what their rules grant, then the harmless actions."""
+        rules = [rule for chunk in cited for rule in self.about(chunk)]
+        granted = [action for rule in rules if _grants(rule, evidence) for action in rule.actions]
+        return list(dict.fromkeys([*granted, *HARMLESS_ACTIONS]))
+
+    def is_action_requested(self, chunk: Chunk, request: str) -> bool:
+        """Whether the customer wants something done, allowed or not."""
+        phrases = [phrase for rule in self.about(chunk) for phrase in rule.when]
+        return intents.requests_action(request) or intents.uses_phrase(request, phrases)
+
+
+def _grants(rule: TriageRule, evidence: Evidence) -> bool:
+    request = evidence.request
+    meant_for = Filter.of({str(key): values for key, values in rule.applies_to.items()}).wanted
+    asked = intents.uses_phrase(request, rule.when) if rule.when else intents.requests_action(request)
+    return (
+        asked
+        and evidence.is_strong
+        and not intents.refuses_action(request)
+        and all(evidence.customer.wanted.get(key, frozenset()) & values for key, values in meant_for.items())
+        and (rule.within_days is None or _longest_days(request) <= rule.within_days)
+    )
+
+
+def _longest_days(text: str) -> float:
+    return max((q.amount[0] / _DAY_SECONDS for q in quantities(text) if q.dimension == "time"), default=0)

@@ -1,0 +1,18 @@
+"""What turns evidence into a draft."""
+
+from typing import Protocol
+
+from rag_regression.assistant.reply import Rejection
+from rag_regression.assistant.retrieval import Evidence
+from rag_regression.assistant.validators import Draft
+from rag_regression.trace import Query, Triage
+
+
+class Writer(Protocol):
+    """Its drafts are not trusted. On the one retry, `refused` says what was wrong with the first."""
+
+    name: str
+
+    def answer(self, query: Query, evidence: Evidence, refused: Rejection | None) -> Draft | Rejection: ...
+
+    def verdict(self, query: Query, evidence: Evidence, refused: Rejection | None) -> Triage | Rejection: ...

@@ -1,0 +1,90 @@
+"""Assembling the built-in assistant from a project."""
+
+import hashlib
+from collections.abc import Callable, Sequence
+
+from pydantic import ValidationError
+
+from rag_regression.assistant.assistant import Assistant
+from rag_regression.assistant.extractive import ExtractiveWriter
+from rag_regression.assistant.precedents import PrecedentIndex
+from rag_regression.assistant.retrieval import STARTING_THRESHOLD, Retriever
+from rag_regression.assistant.rules import RulesTable
+from rag_regression.assistant.tuning import Tuning
+from rag_regression.assistant.writer import Writer
+from rag_regression.errors import UserError, explain_invalid
+from rag_regression.files import read_text
+from rag_regression.kb.search import SearchIndex
+from rag_regression.project import Project
+from rag_regression.workflows.indexing import open_index
+from rag_regression.workflows.releases import resolve_release
+
+
+def open_assistant(
+    project: Project, release: str | None = None, *, index: SearchIndex | None = None
+) -> Assistant:
+    """The assistant on a release, or on a changed copy of its index. With no state it has no precedents."""
+    settings = project.settings.assistant
+    release = resolve_release(project, release)
+    index = index or open_index(project, release)
+    rules, threshold = RulesTable(settings), load_threshold(project, index.embedder.name)
+    precedents = _open_precedents(project, index)
+    return Assistant(
+        retriever=Retriever(index, precedents, threshold=threshold, context_chars=settings.context_chars),
+        writer=_open_writer(project, rules),
+        rules=rules,
+        hand_off_phrases=settings.hand_off_phrases,
+        release=release,
+        version=_version(project, threshold, precedents),
+    )
+
+
+def load_threshold(project: Project, embedding_model: str) -> float:
+    """The threshold that settings fix, else the one tuned for this embedding model, else a starting value."""
+    settings = project.settings.assistant
+    path = project.root / settings.tuning
+    if settings.min_confidence is not None:
+        return settings.min_confidence
+    if not path.exists():
+        return STARTING_THRESHOLD
+    try:
+        tuning = Tuning.model_validate_json(read_text(path, limit=2**20))
+    except ValidationError as error:
+        raise UserError(
+            f"{path}: {explain_invalid(error, Tuning)}. Run `rag-regression tune` again."
+        ) from None
+    return tuning.min_confidence if tuning.embedding_model == embedding_model else STARTING_THRESHOLD
+
+
+def _open_precedents(project: Project, index: SearchIndex) -> PrecedentIndex | None:
+    # Checked before the import, so that a checkout with no state never loads DuckDB.
+    if not project.settings.assistant.precedents.enabled or not (project.paths.state / "key").exists():
+        return None
+    from rag_regression.workflows.precedents import open_precedents
+
+    return open_precedents(project, index)
+
+
+def _open_writer(project: Project, rules: RulesTable) -> Writer:
+    settings = project.settings
+    if settings.assistant.use_llm and settings.llm.model:
+        from rag_regression.assistant.generative import GenerativeWriter
+        from rag_regression.inference.llm import open_llm
+
+        if llm := open_llm(settings.llm):
+            return GenerativeWriter(settings.llm.model, llm, rules, _redactor(project))
+    return ExtractiveWriter(rules)
+
+
+def _redactor(project: Project) -> Callable[[Sequence[str]], list[str]]:
+    from rag_regression.workflows.sanitizing import open_sanitizer
+
+    sanitizer = open_sanitizer(project)
+    return lambda texts: [redaction.text for redaction in sanitizer.redact_all(texts)]
+
+
+def _version(project: Project, threshold: float, precedents: PrecedentIndex | None) -> str:
+    """Changes with anything but the KB's content that could change a reply."""
+    settings = project.settings.model_dump_json(include={"assistant", "kb", "embedding"})
+    refs = [precedent.ticket_ref for precedent in precedents.precedents] if precedents else []
+    return "built-in-" + hashlib.sha256(f"{settings}{threshold}{refs}".encode()).hexdigest()[:8]

@@ -1,0 +1,138 @@
+"""Building precedents from resolved tickets, and opening them for search."""
+
+import hashlib
+from base64 import b64decode, b64encode
+from collections.abc import Sequence
+from textwrap import shorten
+
+import numpy as np
+
+from rag_regression.assistant.precedents import Precedent, PrecedentIndex, resolution_kind
+from rag_regression.kb.ids import section_id_of
+from rag_regression.kb.search import SearchIndex
+from rag_regression.privacy.sanitizer import Sanitizer
+from rag_regression.progress import track
+from rag_regression.project import Project
+from rag_regression.settings.privacy import PrivacySettings
+from rag_regression.storage import precedents as table
+from rag_regression.storage.precedents import Reading
+from rag_regression.storage.tickets import load_tickets
+from rag_regression.tickets.cleaning import ticket_links
+from rag_regression.tickets.ticket import Ticket
+from rag_regression.workflows.indexing import open_index
+from rag_regression.workflows.releases import load_release
+from rag_regression.workflows.sanitizing import open_sanitizer, sanitize_ticket
+from rag_regression.workflows.step import ShardedStep, StepSummary
+
+_KEPT_CHARS = 1000
+_PARAPHRASE_SIMILARITY = 0.5
+_OUTDATED = "older than its policy"
+
+
+class PrecedentSummary(StepSummary):
+    tickets_read: int
+    precedents: int
+    skipped: int
+    waiting: int
+
+    def headline(self) -> str:
+        rest = f" {self.waiting:,} older tickets wait for the next run." if self.waiting else ""
+        return (
+            f"Read {self.tickets_read:,} resolved tickets. There are {self.precedents:,} precedents, and "
+            f"{self.skipped:,} tickets that are empty or older than their policy.{rest}"
+        )
+
+
+class _Item(Reading):
+    ticket: Ticket
+
+
+def open_precedents(project: Project, index: SearchIndex) -> PrecedentIndex | None:
+    """The precedents that hold under this release's policies, or None if there are none."""
+    settings = project.settings.assistant.precedents
+    if not project.store.exists:
+        return None
+    stored = [p for p in table.load_precedents(project.store, settings.limit) if not p.is_outdated(index.kb)]
+    if not stored:
+        return None
+    if all(precedent.embedding_model == index.embedder.name for precedent in stored):
+        vectors = np.stack([np.frombuffer(b64decode(precedent.vector), np.float32) for precedent in stored])
+    else:
+        vectors = index.embedder.embed([precedent.question for precedent in stored])
+    precedents = [Precedent.model_validate(dict(precedent)) for precedent in stored]
+    return PrecedentIndex(precedents, vectors, [precedent.ticket_id for precedent in stored])
+
+
+def _plan(project: Project, release: str) -> list[str]:
+    store, kb, settings = project.store, load_release(project, release), project.settings
+    built_under = settings.privacy.model_dump_json() + settings.embedding.model_dump_json()
+    recipe = hashlib.sha256(built_under.encode()).hexdigest()[:16]
+    with store.locked():
+        table.drop_unsettled(store, recipe)
+        stored = table.load_precedents(store)
+        table.drop_precedents(store, [p.ticket_ref for p in stored if p.is_outdated(kb)], for_good=_OUTDATED)
+        # Their articles have moved or been renamed, so their links must be followed again.
+        table.drop_precedents(store, [p.ticket_ref for p in stored if not all(map(kb.find, p.relied_on))])
+        versions = table.unread_tickets(store, settings.assistant.precedents.per_run)
+        tickets = load_tickets(store, list(versions))
+    return [
+        _Item(ticket_ref=ref, ticket_version=version, recipe=recipe, ticket=tickets[ref]).model_dump_json()
+        for ref, version in versions.items()
+    ]
+
+
+def _work(project: Project, release: str, items: Sequence[str]) -> list[str]:
+    if not items:
+        return []
+    index, sanitizer = open_index(project, release), open_sanitizer(project)
+    return [
+        _read(_Item.model_validate_json(item), index, sanitizer, project.settings.privacy).model_dump_json()
+        for item in track(items, "Building precedents")
+    ]
+
+
+def _commit(project: Project, release: str, results: Sequence[str]) -> PrecedentSummary:
+    table.save_readings(project.store, list(map(Reading.model_validate_json, results)))
+    kept, skipped, waiting = table.precedent_counts(project.store)
+    return PrecedentSummary(tickets_read=len(results), precedents=kept, skipped=skipped, waiting=waiting)
+
+
+def _read(item: _Item, index: SearchIndex, sanitizer: Sanitizer, privacy: PrivacySettings) -> Reading:
+    reading, raw = Reading.model_validate(dict(item)), item.ticket
+    # The thread's authors stay, as identities to remove. Its text is not kept, so it is not worth redacting.
+    thread = tuple(message.model_copy(update={"body": ""}) for message in raw.messages)
+    ticket = sanitize_ticket(
+        sanitizer, raw.model_copy(update={"messages": thread, "assistant_answer": None}), privacy
+    )
+    if not ticket.resolution or not (ticket.subject or ticket.body):
+        return reading.model_copy(update={"reason": "no problem or no resolution"})
+    linked = tuple(dict.fromkeys(filter(None, map(index.kb.resolve_link, ticket_links(raw)))))
+    opened_at = raw.created_at or raw.updated_at
+    precedent = Precedent(
+        ticket_ref=item.ticket_ref,
+        subject=_trimmed(ticket.subject),
+        problem=_trimmed(ticket.body),
+        resolution=_trimmed(ticket.resolution),
+        resolution_kind=resolution_kind(ticket.resolution),
+        relied_on=linked or _paraphrased(ticket.resolution, index),
+        linked=bool(linked),
+        ticket_date=opened_at.date() if opened_at else None,
+    )
+    if precedent.is_outdated(index.kb):
+        return reading.model_copy(update={"reason": _OUTDATED})
+    vector = b64encode(index.embedder.embed([precedent.question]).tobytes()).decode()
+    return reading.model_copy(
+        update={"precedent": precedent, "embedding_model": index.embedder.name, "vector": vector}
+    )
+
+
+def _paraphrased(resolution: str, index: SearchIndex) -> tuple[str, ...]:
+    hits = index.search(_trimmed(resolution), 1)
+    return tuple(section_id_of(hit.chunk.id) for hit in hits if hit.similarity >= _PARAPHRASE_SIMILARITY)
+
+
+def _trimmed(text: str | None) -> str:
+    return shorten(text or "", _KEPT_CHARS, placeholder=" …")
+
+
+PRECEDENTS = ShardedStep("precedents", _plan, _work, _commit)
