@@ -1,5 +1,269 @@
-"""Commands that propose and review cases."""
+"""Commands that propose cases, decide on them and export them."""
+
+from __future__ import annotations
+
+import getpass
+from collections.abc import Mapping, Sequence
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from rag_regression.cli.options import JsonOption, ProjectOption, open_project, print_json_lines, say
+from rag_regression.errors import UserError
+
+if TYPE_CHECKING:
+    from rag_regression.mining.proposal import Proposal
+    from rag_regression.project import Project
+
 app = typer.Typer()
+
+WhoOption = Annotated[
+    str | None, typer.Option("--who", metavar="NAME", help="Who is deciding. Default: your login name.")
+]
+
+
+class Side(StrEnum):
+    OURS = "ours"
+    THEIRS = "theirs"
+
+
+@app.command()
+def mine(
+    top: Annotated[
+        int | None,
+        typer.Option(
+            min=1, metavar="N", help="How many proposals to have open. Default: `top` under [mining]."
+        ),
+    ] = None,
+    as_json: JsonOption = False,
+    folder: ProjectOption = None,
+) -> None:
+    """Ingest the inbox, then propose cases from the tickets most worth a test."""
+    from rag_regression.reports.markup import plain_table
+    from rag_regression.storage.tickets import load_tickets
+    from rag_regression.workflows.intake import ingest
+    from rag_regression.workflows.mining import latest_proposals, propose_cases, uncovered_clusters
+    from rag_regression.workflows.releases import resolve_release
+
+    project = open_project(folder)
+    resolve_release(project, None)
+    say(ingest(project).headline())
+    summary = propose_cases(project, top)
+    found = latest_proposals(project, top)
+    if as_json:
+        tickets = load_tickets(project.store, [str(p.case.source_ticket_id) for p in found])
+        print_json_lines(
+            {"ticket_id": ticket.ticket_id, **_as_row(proposal)}
+            for proposal in found
+            if (ticket := tickets.get(str(proposal.case.source_ticket_id)))
+        )
+    else:
+        _print_proposals(found)
+        if clusters := uncovered_clusters(project):
+            rows = [(c.tickets, "yes" if c.has_test else "none", c.article or "none", q) for c, q in clusters]
+            print("\nThe largest clusters with no approved test or no article:")
+            print(plain_table(("Tickets", "Test", "Article", "Question"), rows))
+    say(summary.headline())
+    if found:
+        say("Next: `rag-regression review`, or `rag-regression approve TEST_ID`.")
+
+
+@app.command()
+def proposals(as_json: JsonOption = False, folder: ProjectOption = None) -> None:
+    """List the cases that await review."""
+    from rag_regression.workflows.proposals import list_proposals
+
+    found = list_proposals(open_project(folder))
+    if as_json:
+        print_json_lines(map(_as_row, found))
+    else:
+        _print_proposals(found)
+    say(f"{len(found):,} proposals await review.")
+
+
+@app.command()
+def approve(
+    test_ids: Annotated[list[str] | None, typer.Argument(metavar="TEST_ID...", help="The proposals.")] = None,
+    everything: Annotated[bool, typer.Option("--all", help="Every proposal that awaits review.")] = False,
+    known_failures: Annotated[
+        bool,
+        typer.Option(
+            "--known-failures", help="Ask the assistant, and record in the baseline those that fail today."
+        ),
+    ] = False,
+    who: WhoOption = None,
+    folder: ProjectOption = None,
+) -> None:
+    """Make proposals into case files. One that fails the privacy scan is refused, and the others go ahead."""
+    from rag_regression.workflows.decisions import approve_many
+    from rag_regression.workflows.proposals import list_proposals
+
+    if bool(test_ids) == everything:
+        raise UserError(
+            "Name the proposals to approve, or give --all. `rag-regression proposals` lists them."
+        )
+    project = open_project(folder)
+    chosen, refused = _find(project, test_ids, "approved") if test_ids else (list_proposals(project), {})
+    approved = []
+    if chosen:
+        approval = approve_many(project, chosen, who=who or getpass.getuser())
+        approved, refused = approval.approved, refused | approval.refused
+    say(f"Approved {len(approved):,} cases, which are in {project.paths.cases}.")
+    if known_failures and approved:
+        say(f"{_record_failures(project, approved):,} of them fail today, and are known failures.")
+    _stop_if_refused(refused)
+
+
+@app.command()
+def reject(
+    test_ids: Annotated[list[str], typer.Argument(metavar="TEST_ID...", help="The proposals.")],
+    reason: Annotated[str, typer.Option(metavar="TEXT", help="Why, for the record.")] = "No reason given",
+    who: WhoOption = None,
+    folder: ProjectOption = None,
+) -> None:
+    """Turn proposals down. Mining does not propose the same question again."""
+    from rag_regression.workflows import decisions
+
+    project = open_project(folder)
+    chosen, refused = _find(project, test_ids, "rejected")
+    for proposal in chosen:
+        try:
+            decisions.reject(
+                project,
+                proposal.test_id,
+                revision=proposal.revision,
+                who=who or getpass.getuser(),
+                reason=reason,
+            )
+        except UserError as error:
+            refused[proposal.test_id] = error
+    say(f"Rejected {sum(proposal.test_id not in refused for proposal in chosen):,} proposals.")
+    _stop_if_refused(refused)
+
+
+@app.command()
+def undo(
+    test_id: Annotated[str, typer.Argument(metavar="TEST_ID", help="The proposal.")],
+    who: WhoOption = None,
+    folder: ProjectOption = None,
+) -> None:
+    """Take back the last approval, rejection, edit or redaction of a proposal."""
+    from rag_regression.workflows import decisions
+    from rag_regression.workflows.proposals import get_proposal
+
+    project = open_project(folder)
+    revision = get_proposal(project, test_id).revision
+    restored = decisions.undo(project, test_id, revision=revision, who=who or getpass.getuser())
+    say(f"{test_id} awaits review, at version {restored.case.version}.")
+
+
+@app.command("decisions")
+def show_decisions(
+    test_id: Annotated[str | None, typer.Argument(metavar="[TEST_ID]", help="Only this case's.")] = None,
+    as_json: JsonOption = False,
+    folder: ProjectOption = None,
+) -> None:
+    """Show who decided what, and when."""
+    from rag_regression.reports.markup import plain_table
+    from rag_regression.workflows.proposals import list_decisions
+
+    found = list_decisions(open_project(folder), test_id)
+    if as_json:
+        print_json_lines(found)
+    elif found:
+        rows = [
+            (
+                f"{d.decided_at:%Y-%m-%d %H:%M}",
+                d.who,
+                d.action,
+                d.test_id,
+                d.reason,
+                ", ".join(c.field for c in d.changes),
+            )
+            for d in found
+        ]
+        print(plain_table(("When (UTC)", "Who", "Action", "Case", "Reason", "Changed"), rows))
+    say(f"{len(found):,} decisions.")
+
+
+@app.command()
+def export(
+    destination: Annotated[
+        Path,
+        typer.Argument(metavar="DIR", help="The folder in your repository that holds, or will hold, cases/."),
+    ],
+    keep: Annotated[
+        Side | None,
+        typer.Option(
+            help="Settle what changed on both sides, or was deleted on one, in favour of this side."
+        ),
+    ] = None,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Say what would happen, and write nothing.")
+    ] = False,
+    as_json: JsonOption = False,
+    folder: ProjectOption = None,
+) -> None:
+    """Copy approved cases and the baseline to a git checkout, and bring back edits that were made there."""
+    from rag_regression.workflows.export import export_suite
+
+    summary = export_suite(open_project(folder), destination, keep=keep and keep.value, dry_run=dry_run)
+    if as_json:
+        print_json_lines(summary.changes)
+    elif report := summary.report():
+        print(report)
+    say(summary.headline())
+    if summary.held_back:
+        raise typer.Exit(1)
+
+
+def _as_row(proposal: Proposal) -> dict[str, object]:
+    shown = proposal.model_dump(include={"score", "kind", "why", "doubts"})
+    return shown | {"case": proposal.case.model_dump(mode="json", exclude_none=True)}
+
+
+def _print_proposals(found: Sequence[Proposal]) -> None:
+    from rag_regression.reports.markup import plain_table
+
+    rows = [
+        (p.test_id, f"{p.score:g}", ", ".join(p.case.expected_retrieval.must_include) or p.kind, p.case.query)
+        for p in found
+    ]
+    if rows:
+        print(plain_table(("Case", "Score", "Expects", "Query"), rows))
+
+
+def _find(project: Project, test_ids: list[str], goal: str) -> tuple[list[Proposal], dict[str, UserError]]:
+    """The named proposals, apart from those that already have the status `goal`, and the unknown names."""
+    from rag_regression.workflows.proposals import list_proposals, no_such_proposal
+
+    known = {proposal.test_id: proposal for proposal in list_proposals(project, status=None)}
+    named = [known[test_id] for test_id in dict.fromkeys(test_ids) if test_id in known]
+    for proposal in named:
+        if proposal.status == goal:
+            say(f"{proposal.test_id} is already {goal}.")
+    unknown = {test_id: no_such_proposal(test_id) for test_id in test_ids if test_id not in known}
+    return [proposal for proposal in named if proposal.status != goal], unknown
+
+
+def _record_failures(project: Project, approved: Sequence[Proposal]) -> int:
+    from rag_regression.workflows.baseline import record_known_failure
+    from rag_regression.workflows.running import try_cases
+
+    cases = [proposal.case for proposal in approved]
+    tried = zip(cases, try_cases(project, cases), strict=True)
+    failing = [(case, result) for case, (result, _) in tried if result.outcome == "fail"]
+    for case, result in failing:
+        record_known_failure(project, case, result)
+    return len(failing)
+
+
+def _stop_if_refused(refused: Mapping[str, UserError]) -> None:
+    from rag_regression.workflows.decisions import PersonalDataError
+
+    for error in refused.values():
+        say(f"Refused: {error}")
+    if refused:
+        raise typer.Exit(1 if all(isinstance(error, PersonalDataError) for error in refused.values()) else 2)

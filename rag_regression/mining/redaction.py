@@ -1,6 +1,9 @@
 """Showing a proposal's redactions, and making one that the sanitizer missed."""
 
 import re
+from collections.abc import Iterable
+from contextlib import suppress
+from functools import reduce
 from typing import Any
 
 from rag_regression.errors import UserError
@@ -35,7 +38,7 @@ def redact_selection(proposal: Proposal, selection: str, kind: str) -> tuple[Pro
     taken = re.findall(rf"\[{kind}_(\d+)\]", proposal.model_dump_json())
     placeholder = f"[{kind}_{max(map(int, taken), default=0) + 1}]"
 
-    # Whole words first, so that "Ann" spares "annual". Failing that the selection is part of a word, which goes.
+    # Whole words first, so that "Ann" spares "annual". Failing that, the word that holds the selection goes.
     for before, after in ((r"(?<![^\W_])", r"(?![^\W_])"), (r"(?<!\w)\w*?", r"\w*")):
         pattern = re.compile(f"{before}(?:{'|'.join(phrases)}){after}", re.IGNORECASE)
         case = proposal.case.model_validate(_replace(proposal.case.model_dump(), pattern, placeholder))
@@ -43,6 +46,28 @@ def redact_selection(proposal: Proposal, selection: str, kind: str) -> tuple[Pro
         if (case, ticket) != (proposal.case, proposal.ticket):
             return proposal.model_copy(update={"case": case, "ticket": ticket}), placeholder
     raise UserError(f"The selection is not in the text of {proposal.test_id}. Select it again.")
+
+
+def without_personal(proposal: Proposal, findings: Iterable[tuple[str, int, int, str]]) -> Proposal:
+    """Redact each finding (field, start, end, type), and drop any fact, tag or constraint that held one."""
+    found = proposal.case.model_dump(mode="json")
+    for field, start, end, kind in findings:
+        text = reduce(lambda at, key: at[int(key) if isinstance(at, list) else key], field.split("."), found)
+        # An earlier finding may already have taken the same words.
+        with suppress(UserError):
+            proposal, _ = redact_selection(proposal, str(text)[start:end], kind)
+    case, answer = proposal.case, proposal.case.expected_answer
+    facts = {name: _whole(getattr(answer, name)) for name in ("must_include_facts", "must_not_include_facts")}
+    kept = {
+        "expected_answer": answer.model_copy(update=facts),
+        "tags": _whole(case.tags),
+        "context_constraints": {k: v for k, v in case.context_constraints.items() if _whole([str(v)])},
+    }
+    return proposal.model_copy(update={"case": case.model_copy(update=kept)})
+
+
+def _whole(texts: Iterable[str]) -> tuple[str, ...]:
+    return tuple(text for text in texts if not PLACEHOLDER.search(text))
 
 
 def _replace(value: Any, pattern: re.Pattern[str], placeholder: str) -> Any:

@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterable
 from contextlib import suppress
-from datetime import date
+from dataclasses import dataclass
+from datetime import date, datetime
 
 # By the name of each weight in settings.
 REASON_WORDS = {
@@ -18,6 +19,16 @@ REASON_WORDS = {
 }
 
 _DATE = re.compile(r"(?<!\d)(20\d\d)[-._]?(\d\d)[-._]?(\d\d)(?!\d)")
+
+
+@dataclass(frozen=True)
+class Scored:
+    ref: str
+    score: float
+    reasons: tuple[str, ...]
+    # How many tickets have this very subject and body.
+    copies: int
+    ingested_at: datetime
 
 
 def dates_in(release_names: Iterable[str]) -> list[date]:

@@ -1,12 +1,21 @@
 """Settings for choosing tickets and drafting cases."""
 
 from datetime import date
+from typing import Annotated
 
-from pydantic import Field
+from pydantic import AfterValidator, Field
 
 from rag_regression.settings.section import Section
 
 MAX_TOP = 2000
+
+
+def plain_tag(tag: str) -> str:
+    """Helpdesks differ on "Data Export", "data_export" and "data-export"."""
+    return tag.strip().lower().replace("_", "-").replace(" ", "-")
+
+
+Tag = Annotated[str, AfterValidator(plain_tag)]
 
 
 class ScoreWeights(Section):
@@ -30,13 +39,13 @@ class MiningSettings(Section):
 
     top: int = Field(default=150, ge=1, le=MAX_TOP, description="How many proposals to have open for review.")
     shortlist: int = Field(
-        default=4000, ge=10, le=10_000, description="The most tickets that a model reads in one mining run."
+        default=4000, ge=10, le=8000, description="The most tickets that a model reads in one mining run."
     )
     duplicate_similarity: float = Field(
         default=0.75, gt=0, le=1, description="The mean cosine from which questions form one cluster."
     )
     per_cluster: int = Field(default=2, ge=1, description="The most cases that one cluster may have.")
-    risky_tags: tuple[str, ...] = Field(
+    risky_tags: tuple[Tag, ...] = Field(
         default=(
             "billing",
             "payments",
@@ -55,7 +64,7 @@ class MiningSettings(Section):
         default=14, ge=0, le=365, description="For how long a ticket counts as following a release."
     )
     obsolete_before: date | None = Field(default=None, description="Older tickets are set aside as obsolete.")
-    owners: dict[str, str] = Field(
+    owners: dict[Tag, str] = Field(
         default={}, description="A case's owner by ticket tag, where its article names none."
     )
     default_owner: str = Field(default="support", description="The owner of any other case.")

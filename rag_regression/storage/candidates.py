@@ -3,8 +3,9 @@
 import hashlib
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from datetime import date
+from datetime import date, datetime
 
+from rag_regression.mining.scoring import Scored
 from rag_regression.settings.mining import MiningSettings
 from rag_regression.storage.store import Connection, Store
 
@@ -12,7 +13,7 @@ from rag_regression.storage.store import Connection, Store
 _HELP_LINK = r"https?://(help|support|docs|kb|faq|knowledge)[.-]|/(kb|hc|help|docs|faq|articles?|solutions)/"
 
 _CONDITIONS = {
-    "resolved": "coalesce(outcome = 'resolved', lower(status) IN ('resolved', 'solved'))",
+    "resolved": "coalesce(status, outcome) = 'resolved'",
     "low_csat": "csat <= 2",
     "reopened": "(reopened OR outcome = 'reopened')",
     "risky_tag": (
@@ -28,10 +29,39 @@ _CONDITIONS = {
 }
 
 
+_CATEGORY_CONDITIONS = (
+    "list_has_all(reasons, ['resolved', 'kb_link'])",
+    "list_contains(reasons, 'reopened')",
+    "list_has_all(reasons, ['low_csat', 'assistant_involved'])",
+    "list_contains(reasons, 'risky_tag')",
+    "list_contains(reasons, 'after_release')",
+    "NOT list_contains(reasons, 'resolved')",
+)
+
+# One row per distinct subject and body. The copy that has a proposal stands for the rest, or else the best.
+# A ticket is spent once a run has dealt with it, so that later runs reach further down a long queue.
+_DISTINCT_TEXTS = """
+CREATE TEMP TABLE texts AS
+WITH groups AS (
+    SELECT hash(t.subject, t.body) AS text_hash, count(*) AS copies,
+        arg_max(s.rowid, if(p.ticket_ref IS NULL, 0, 1e6) + s.score + hash(t.ticket_id) / 1e22) AS chosen,
+        bool_or(o.ticket_ref IS NOT NULL) AS spent
+    FROM scored_candidates s
+    JOIN vault.raw_tickets t USING (ticket_ref)
+    LEFT JOIN (SELECT DISTINCT ticket_ref FROM vault.sanitized_cases) p USING (ticket_ref)
+    LEFT JOIN (FROM mining_outcomes WHERE outcome <> 'passed_over') o
+        ON o.ticket_ref = s.ticket_ref AND o.mined_at >= s.ingested_at
+    GROUP BY text_hash
+)
+SELECT ticket_ref, score, reasons, ingested_at, copies, spent, text_hash
+FROM groups JOIN scored_candidates s ON s.rowid = chosen
+"""
+
+
 def update_scores(store: Store, settings: MiningSettings, release_days: Sequence[date]) -> tuple[int, int]:
     """Score the tickets that are new, changed or were scored by other rules. Returns (these, all)."""
     rules = {
-        "tags": sorted(tag.lower().replace("_", "-").replace(" ", "-") for tag in settings.risky_tags),
+        "tags": sorted(settings.risky_tags),
         "days": sorted(release_days),
         **{name: getattr(settings.weights, name) for name in _CONDITIONS},
     }
@@ -58,12 +88,12 @@ def update_scores(store: Store, settings: MiningSettings, release_days: Sequence
         ((since,),) = connection.execute(
             "SELECT min(ingested_at) FROM vault.raw_tickets ANTI JOIN scored_candidates USING (ticket_ref)"
         ).fetchall()
+        reasons = ", ".join(f"if(is_{name}, '{name}', NULL)" for name in _CONDITIONS)
         ((added,),) = connection.execute(
             f"""INSERT INTO scored_candidates
             SELECT ticket_ref,
                 {" + ".join(f"if(is_{name}, ${name}::DOUBLE, 0)" for name in _CONDITIONS)},
-                string_split(concat_ws(' ', {", ".join(f"if(is_{n}, '{n}', NULL)" for n in _CONDITIONS)}), ' ')
-                    .list_filter(lambda reason: reason <> ''),
+                list_filter([{reasons}], lambda reason: reason IS NOT NULL),
                 created_at, ingested_at, '{rules_hash}'
             FROM (
                 SELECT ticket_ref, created_at, ingested_at,
@@ -73,6 +103,40 @@ def update_scores(store: Store, settings: MiningSettings, release_days: Sequence
             rules | {"since": since},
         ).fetchall()
         return added, total
+
+
+def queue_state(store: Store) -> tuple[int, int | None, datetime | None]:
+    """The number of scored tickets, a sum that changes with any of them, and when the newest came."""
+    query = """SELECT count(*), sum(hash(ticket_ref, ingested_at, rules_hash)), max(ingested_at)
+        FROM scored_candidates"""
+    with store.warehouse() as warehouse:
+        ((count, checksum, newest),) = warehouse.execute(query).fetchall()
+    return count, checksum, newest
+
+
+def shortlist(store: Store, size: int) -> list[Scored]:
+    """At most `size` tickets with different texts: the best, the best of each category, and a fair sample.
+
+    The sample is how a question that is common, but never scores well, gets seen.
+    """
+    best = "spent, score + least(4, log2(copies)) DESC, text_hash"
+    draws = [
+        ("true", best, size // 2),
+        *((condition, best, size // 25) for condition in _CATEGORY_CONDITIONS),
+        ("true", "text_hash", size),
+    ]
+    with _warehouse_with_vault(store) as connection:
+        connection.execute(_DISTINCT_TEXTS)
+        found: dict[str, Scored] = {}
+        for condition, order, limit in draws:
+            rows = connection.execute(
+                f"""SELECT ticket_ref, score, reasons, copies, ingested_at FROM texts
+                WHERE {condition} ORDER BY {order} LIMIT {limit}"""
+            ).fetchall()
+            for ref, score, reasons, copies, ingested_at in rows:
+                if len(found) < size:
+                    found.setdefault(ref, Scored(ref, score, tuple(reasons), copies, ingested_at))
+    return list(found.values())
 
 
 @contextmanager

@@ -189,7 +189,8 @@ def _privacy_refusals(project: Project, cases: list[Case]) -> dict[str, UserErro
     return {
         test_id: PersonalDataError(
             f"{test_id} may hold personal data: {'; '.join(places[:3])}. "
-            "Redact or reword it in `rag-regression review`."
+            "Redact it in `rag-regression review`, or clear a false alarm with "
+            "`rag-regression dismiss TEXT --reason WHY`."
         )
         for test_id, places in found.items()
     }

@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from rag_regression.cases.case import Case
-from rag_regression.cases.files import case_paths, load_cases, write_case
+from rag_regression.cases.files import case_paths, load_cases, write_cases
 from rag_regression.errors import UserError
 from rag_regression.files import write_file
 from rag_regression.mining.proposal import Decision, Proposal, Status
@@ -78,7 +78,7 @@ def now() -> datetime:
 
 
 def filed_paths(project: Project) -> dict[str, Path]:
-    return case_paths(project.paths.cases) if project.paths.cases.is_dir() else {}
+    return case_paths(project.paths.cases)
 
 
 def filed_cases(project: Project) -> list[Case]:
@@ -105,14 +105,12 @@ def begin_filing(project: Project, test_ids: Sequence[str]) -> None:
 def finish_filing(project: Project, proposals: Sequence[Proposal]) -> None:
     """Give each approved proposal its file, and take back the untouched file of one that was undone."""
     paths = filed_paths(project)
-    standing = []
+    standing = [proposal.case for proposal in proposals if proposal.status == "approved"]
+    write_cases(project.paths.cases, [case for case in standing if case.test_id not in paths])
     for proposal in proposals:
         path = paths.get(proposal.test_id)
-        if proposal.status == "approved":
-            if path is None:
-                write_case(project.paths.cases, proposal.case)
-            standing.append(proposal.case)
-        elif path and [without_approval(case) for case in load_cases(path)] == [proposal.case]:
+        is_undone = proposal.status != "approved"
+        if is_undone and path and list(map(without_approval, load_cases(path))) == [proposal.case]:
             path.unlink()
     with project.store.warehouse() as warehouse:
         stored.mirror_cases(warehouse, standing, [proposal.test_id for proposal in proposals])

@@ -31,7 +31,7 @@ CREATE TABLE review_decisions (
 CREATE TABLE question_vectors (
     ticket_ref VARCHAR NOT NULL,
     content_hash VARCHAR NOT NULL,  -- of the model's name and the question
-    vector BLOB NOT NULL
+    vector VARCHAR NOT NULL  -- 32-bit floats, in Base64
 );
 
 -- The largest clusters of the last mining run that no approved test or no article covers.
@@ -42,4 +42,11 @@ CREATE TABLE uncovered_clusters (
     has_test BOOLEAN NOT NULL,
     article VARCHAR,  -- NULL when none fits
     proposal VARCHAR
+);
+
+-- The last mining run. While its inputs stay the same, mining again has nothing to do.
+CREATE TABLE last_mining_run (
+    inputs_hash VARCHAR NOT NULL,
+    newest_ticket_at TIMESTAMP,  -- the latest `ingested_at` that it saw
+    summary JSON NOT NULL
 );

@@ -8,13 +8,14 @@ CREATE TABLE scored_candidates (
     rules_hash VARCHAR NOT NULL  -- of the weights, tags and release dates that it was scored by
 );
 
--- One row per ticket that the last mining run shortlisted, with what became of it.
+-- One row per ticket that mining has shortlisted, with what last became of it.
 CREATE TABLE mining_outcomes (
     ticket_ref VARCHAR NOT NULL,
     outcome VARCHAR NOT NULL,  -- proposed, covered, passed_over or set_aside
     reason VARCHAR,
-    cluster INTEGER,
-    cluster_tickets INTEGER
+    cluster INTEGER,  -- numbered afresh by each run
+    cluster_tickets INTEGER,
+    mined_at TIMESTAMP NOT NULL
 );
 
 -- One row per case file, as of the last approval or mining run. The files are the record.

@@ -1,0 +1,29 @@
+"""What a mining run has to report besides its proposals."""
+
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict
+
+
+class Outcome(BaseModel):
+    """What became of one shortlisted ticket."""
+
+    model_config = ConfigDict(frozen=True)
+
+    ticket_ref: str
+    outcome: Literal["proposed", "covered", "passed_over", "set_aside"]
+    reason: str | None = None
+    cluster: int | None = None
+    cluster_tickets: int | None = None
+
+
+class UncoveredCluster(BaseModel):
+    """A common question that has no approved test, or no article."""
+
+    model_config = ConfigDict(frozen=True)
+
+    ticket_ref: str
+    tickets: int
+    has_test: bool
+    article: str | None
+    proposal: str | None
