@@ -3,16 +3,18 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from rag_regression.privacy.addresses import find_addresses
+from rag_regression.privacy.finders.addresses import find_addresses
+from rag_regression.privacy.finders.contacts import CONTACT_RULES
+from rag_regression.privacy.finders.credentials import CREDENTIAL_RULES
+from rag_regression.privacy.finders.links import find_links
+from rag_regression.privacy.finders.names import MONTHS, find_names
+from rag_regression.privacy.finders.numbers import find_numbers
+from rag_regression.privacy.finders.patterns import PatternFinder, Rule
+from rag_regression.privacy.finders.signatures import find_signatures
 from rag_regression.privacy.identities import Identities
 from rag_regression.privacy.lexicon import Kind
-from rag_regression.privacy.links import find_links
-from rag_regression.privacy.names import MONTHS, find_names
-from rag_regression.privacy.numbers import find_numbers
 from rag_regression.privacy.passage import Finder, Passage
-from rag_regression.privacy.patterns import RULES, PatternFinder, Rule
 from rag_regression.privacy.placeholders import PLACEHOLDER, Masked, Placeholders, outside
-from rag_regression.privacy.signatures import find_signatures
 from rag_regression.privacy.spans import Span, merge
 from rag_regression.privacy.vocabulary import Vocabulary
 from rag_regression.settings.privacy import PrivacySettings
@@ -34,8 +36,8 @@ class Sanitizer:
     def __init__(
         self, settings: PrivacySettings, articles: Iterable[str] = (), headings: Iterable[str] = ()
     ) -> None:
+        from rag_regression.privacy.finders.tagger import Tagger
         from rag_regression.privacy.recognizers import Analyzer
-        from rag_regression.privacy.tagger import Tagger
 
         self.vocabulary = Vocabulary(articles, headings, settings.allowed_terms)
         own_rules = [Rule(kind, pattern) for kind, pattern in settings.patterns.items()]
@@ -43,7 +45,7 @@ class Sanitizer:
         # dearest, comes last and so reads only what the rules leave in doubt.
         stages: list[dict[str, Finder]] = [
             {
-                "patterns": PatternFinder([*own_rules, *RULES]),
+                "patterns": PatternFinder([*own_rules, *CONTACT_RULES, *CREDENTIAL_RULES]),
                 "links": find_links,
                 "addresses": find_addresses,
             },

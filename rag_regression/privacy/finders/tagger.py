@@ -8,9 +8,9 @@ import numpy as np
 from rag_regression.errors import UserError
 from rag_regression.inference.encoders import load_encoder
 from rag_regression.language.words import STOP_WORDS
+from rag_regression.privacy.finders.names import MONTHS, TITLES, could_be_name, name_end
 from rag_regression.privacy.identities import ROLES
 from rag_regression.privacy.lexicon import Kind, is_common
-from rag_regression.privacy.names import MONTHS, TITLES, could_be_name, name_end
 from rag_regression.privacy.passage import Passage, Word, word_set
 from rag_regression.privacy.spans import Span
 
