@@ -4,9 +4,8 @@ from __future__ import annotations
 
 import getpass
 from collections.abc import Mapping, Sequence
-from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
@@ -22,11 +21,6 @@ app = typer.Typer()
 WhoOption = Annotated[
     str | None, typer.Option("--who", metavar="NAME", help="Who is deciding. Default: your login name.")
 ]
-
-
-class Side(StrEnum):
-    OURS = "ours"
-    THEIRS = "theirs"
 
 
 @app.command()
@@ -195,7 +189,7 @@ def export(
         typer.Argument(metavar="DIR", help="The folder in your repository that holds, or will hold, cases/."),
     ],
     keep: Annotated[
-        Side | None,
+        Literal["ours", "theirs"] | None,
         typer.Option(
             help="Settle what changed on both sides, or was deleted on one, in favour of this side."
         ),
@@ -209,7 +203,7 @@ def export(
     """Copy approved cases and the baseline to a git checkout, and bring back edits that were made there."""
     from rag_regression.workflows.export import export_suite
 
-    summary = export_suite(open_project(folder), destination, keep=keep and keep.value, dry_run=dry_run)
+    summary = export_suite(open_project(folder), destination, keep=keep, dry_run=dry_run)
     if as_json:
         print_json_lines(summary.changes)
     elif report := summary.report():

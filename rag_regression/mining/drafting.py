@@ -102,8 +102,8 @@ def _superseded_by(doc_id: str, kb: KnowledgeBase) -> tuple[str, ...]:
 
 
 def _tags(ticket: Ticket, grounds: Grounds) -> tuple[str, ...]:
-    own = {"abstention": ["abstention", grounds.hand_over], "knowledge_gap": ["knowledge-gap"]}
-    return tuple(dict.fromkeys(filter(None, (*own.get(grounds.kind, ()), *map(plain_tag, ticket.tags)))))
+    own = () if grounds.kind == "answer" else (grounds.kind, grounds.hand_over)
+    return tuple(dict.fromkeys(plain_tag(tag) for tag in (*own, *ticket.tags) if tag))
 
 
 def _severity(

@@ -52,6 +52,10 @@ class Proposal(_Frozen):
     def test_id(self) -> str:
         return self.case.test_id
 
+    @property
+    def resolution(self) -> str:
+        return (self.ticket.resolution if self.ticket else None) or ""
+
 
 class Change(_Frozen):
     field: str

@@ -72,7 +72,7 @@ class Shortlist:
         covered = alike.any(axis=1) | np.isin(self.clusters, self.clusters[sources])
         # "Can Pro get a refund?" and "Can Enterprise?" embed alike. The agent's link tells them apart.
         expected = {chunk_id for case in cases for chunk_id in case.expected_retrieval.must_include}
-        for row in np.flatnonzero(covered):
+        for row in np.flatnonzero(covered).tolist():
             sections = [linked for linked in self.candidates[row].linked_ids if "#" in linked]
             if sections and not any(covers(s, e) or covers(e, s) for s in sections for e in expected):
                 covered[row] = False

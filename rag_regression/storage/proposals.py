@@ -1,6 +1,7 @@
 """Proposals and decisions in the vault, and the warehouse's mirror of the case files."""
 
 from collections.abc import Iterable, Sequence
+from typing import get_args
 
 from rag_regression.cases.case import Case
 from rag_regression.mining.proposal import Decision, Proposal, Status
@@ -24,7 +25,7 @@ def read_proposals(
 
 def count_proposals(vault: Connection) -> dict[Status, int]:
     counts = dict(vault.execute("SELECT status, count(*) FROM sanitized_cases GROUP BY ALL").fetchall())
-    return {"proposed": 0, "approved": 0, "rejected": 0} | counts
+    return {status: counts.get(status, 0) for status in get_args(Status)}
 
 
 def insert_proposals(vault: Connection, proposals: Iterable[Proposal]) -> int:

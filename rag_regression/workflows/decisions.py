@@ -104,8 +104,7 @@ def edit(project: Project, test_id: str, case: Case, *, revision: int, who: str)
             known = {*old.expected_retrieval.must_include, *old.expected_retrieval.must_not_include}
             if unknown := sorted(chunk_id for chunk_id in listed - known if not kb.find(chunk_id)):
                 raise UserError(f"{release} has no {unknown[0]!r}. Choose a section from the KB search.")
-            resolution = proposal.ticket and proposal.ticket.resolution
-            new = with_citations(new, kb, resolution or "").model_copy(update={"kb_release": release})
+            new = with_citations(new, kb, proposal.resolution).model_copy(update={"kb_release": release})
         return proposal.model_copy(update={"case": new}), None
 
     return _decide(project, test_id, revision, who, "edit", change)

@@ -62,7 +62,7 @@ class _Suite:
 
     def hash_of(self, name: str) -> str | None:
         item = self.items.get(name)
-        return item and hashlib.sha256(item.text.strip().encode()).hexdigest()[:16]
+        return hashlib.sha256(item.text.strip().encode()).hexdigest()[:16] if item else None
 
     def check_removable(self, name: str) -> None:
         path = self.items[name].path

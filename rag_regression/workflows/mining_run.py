@@ -19,7 +19,7 @@ from rag_regression.mining.selection import Mask, Selection
 from rag_regression.mining.shortlist import Shortlist
 from rag_regression.progress import progress_bar
 from rag_regression.project import Project
-from rag_regression.workflows.drafting import Drafter
+from rag_regression.workflows.mining_drafts import Drafter
 from rag_regression.workflows.proposals import now
 from rag_regression.workflows.shortlisting import question_vectors
 from rag_regression.workflows.suggestions import open_suggester
@@ -59,7 +59,7 @@ class MiningRun:
         """Fill the queue up to `top`. A new ticket that beats half of it gets in even if it is full."""
         left_out = self._tested | self._rejected | self._covered_by([p.case for p in self._open])
         selection = self._shortlist.selection(top, left_out)
-        for row in np.flatnonzero(self._proposed):
+        for row in np.flatnonzero(self._proposed).tolist():
             selection.take(row)
         with progress_bar("Drafting cases", top) as advance:
             for _ in self._draft(selection, top - len(self._open), None):
