@@ -77,6 +77,18 @@ def clean_text(text: str) -> str:
     return re.sub(r"\n{3,}", "\n\n", plain)
 
 
+def clean_ticket(ticket: Ticket) -> Ticket:
+    """The ticket with its question, answers and messages cleaned."""
+    texts = {
+        "body": ticket.body,
+        "resolution": ticket.resolution,
+        "assistant_answer": ticket.assistant_answer,
+    }
+    messages = tuple(m.model_copy(update={"body": clean_text(m.body)}) for m in ticket.messages)
+    cleaned = {field: clean_text(text) for field, text in texts.items() if text}
+    return ticket.model_copy(update={**cleaned, "messages": messages})
+
+
 def find_links(text: str) -> list[str]:
     """Each link in plain text, Markdown, Jira markup or HTML, in order, outside quoted replies."""
     plain = _tidy(html_to_text(text, keep_links=True))

@@ -46,6 +46,7 @@ CREATE TABLE ticket_parts (
     ticket_ref VARCHAR NOT NULL,
     part_key VARCHAR NOT NULL,
     content VARCHAR NOT NULL,  -- JSON
+    content_hash UBIGINT NOT NULL,
     person_ids VARCHAR[],
     changed_at TIMESTAMP,
     source VARCHAR NOT NULL,

@@ -1,0 +1,81 @@
+-- Decides which staged tickets to take. It holds keys and hashes only, so no text is sorted or joined.
+CREATE TEMP TABLE arrivals AS
+SELECT
+    seq, ticket_ref, source_file, source_row, origin, created_at, updated_at, exported_at,
+    ticket_ref AS usual_ref,
+    left(sha256(ticket_ref || coalesce(created_at::VARCHAR, subject, origin)), 16) AS namesake_ref,
+    CASE WHEN subject IS NOT NULL THEN hash(subject) END AS subject_hash,
+    CASE WHEN body IS NOT NULL THEN hash(body) END AS opening_hash,
+    hash(
+        getvariable('rules'), subject, body, resolution, stated_status, stated_outcome, csat, tags, reopened,
+        linked_kb_article, assistant_involved, assistant_answer, requester_name, requester_email,
+        organization, plan, product, region, locale, channel, created_at, updated_at
+    ) AS version_hash,
+    coalesce(stated_status = 'deleted', false) AS is_deleted,
+    subject IS NOT NULL OR body IS NOT NULL AS has_text
+FROM staged;
+
+CREATE TEMP TABLE repeated AS SELECT ticket_ref FROM arrivals GROUP BY ALL HAVING count(*) > 1;
+
+-- Two helpdesks both have a ticket 1. The first to arrive holds the id; one that opens with other words,
+-- and was created at another time or comes in another shape, is its namesake and gets a reference of its own.
+UPDATE arrivals SET ticket_ref = namesake_ref
+WHERE namesake_ref IN (SELECT ticket_ref FROM raw_tickets UNION ALL SELECT forgotten_ref FROM forgotten_tickets)
+    OR seq IN (
+        WITH holders AS (
+            SELECT * FROM (
+                SELECT
+                    ticket_ref, -1 AS seq, source_file, origin, created_at, updated_at, opening_hash,
+                    CASE WHEN subject IS NOT NULL THEN hash(subject) END AS subject_hash
+                FROM raw_tickets SEMI JOIN arrivals USING (ticket_ref)
+                UNION ALL
+                SELECT ticket_ref, seq, source_file, origin, created_at, updated_at, opening_hash, subject_hash
+                FROM arrivals SEMI JOIN repeated USING (ticket_ref)
+            )
+            QUALIFY seq = min(seq) OVER (PARTITION BY ticket_ref)
+        )
+        SELECT a.seq
+        FROM arrivals a JOIN holders h USING (ticket_ref)
+        WHERE a.opening_hash <> h.opening_hash
+            AND (
+                abs(epoch(a.created_at) - epoch(h.created_at)) >= 60
+                OR (a.origin <> h.origin AND coalesce(a.subject_hash <> h.subject_hash, true))
+                OR (
+                    a.subject_hash <> h.subject_hash AND a.source_file <> h.source_file
+                    AND coalesce(a.created_at, h.created_at, a.updated_at, h.updated_at) IS NULL
+                )
+            )
+            -- A deleted ticket's words are scrubbed, so only its account can tell it from a namesake.
+            AND (NOT a.is_deleted OR a.origin <> h.origin)
+    );
+
+CREATE TEMP TABLE newest AS
+FROM arrivals ANTI JOIN repeated r ON usual_ref = r.ticket_ref
+UNION ALL
+(
+    FROM arrivals SEMI JOIN repeated r ON usual_ref = r.ticket_ref
+    QUALIFY 1 = row_number() OVER (
+        PARTITION BY arrivals.ticket_ref
+        ORDER BY is_deleted OR opening_hash IS NOT NULL DESC, updated_at DESC NULLS LAST, exported_at DESC, seq DESC
+    )
+);
+
+-- An older version never replaces a newer, nor one without the customer's words one that has them.
+CREATE TEMP TABLE taken AS
+SELECT n.seq, n.ticket_ref, n.opening_hash, n.version_hash, n.is_deleted, n.has_text
+FROM newest n
+ANTI JOIN forgotten_tickets ON n.ticket_ref = forgotten_ref
+LEFT JOIN raw_tickets r USING (ticket_ref)
+WHERE r.ticket_ref IS NULL
+    OR (
+        n.version_hash <> r.version_hash
+        AND CASE
+            WHEN NOT n.is_deleted AND (n.opening_hash IS NULL) <> (r.opening_hash IS NULL) AND n.origin <> r.origin
+                THEN n.opening_hash IS NOT NULL
+            WHEN n.updated_at <> r.updated_at THEN n.updated_at > r.updated_at
+            ELSE n.exported_at >= r.exported_at OR n.source_file = r.source_file
+        END
+    );
+
+-- The tickets that must be assembled again, because one of their parts has changed.
+CREATE TEMP TABLE touched (ticket_ref VARCHAR);

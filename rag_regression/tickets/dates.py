@@ -1,0 +1,159 @@
+"""Times as exports spell them, in UTC. Whether 01/02 is in January is settled by the file, never guessed."""
+
+import re
+from contextlib import suppress
+from datetime import UTC, date, datetime, time, timedelta, timezone, tzinfo
+from functools import lru_cache
+from zoneinfo import ZoneInfo
+
+from rag_regression.tickets.problems import UnreadableError
+
+_MONTH_PREFIXES = (
+    "jan ene gen",
+    "feb fév fev",
+    "mar mär mrz maa mrt",
+    "apr abr avr",
+    "may mai mag mei",
+    "jun juin giu",
+    "jul juil lug",
+    "aug ago aoû aou",
+    "sep set",
+    "oct okt out ott",
+    "nov",
+    "dec dez dic déc",
+)
+_MONTHS = {prefix: month for month, known in enumerate(_MONTH_PREFIXES, 1) for prefix in known.split()}
+_ZONE_HOURS = {"z": 0, "utc": 0, "gmt": 0, "bst": 1, "cet": 1, "cest": 2, "jst": 9, "aest": 10, "aedt": 11}
+_ZONE_HOURS |= {"est": -5, "edt": -4, "cst": -6, "cdt": -5, "mst": -7, "mdt": -6, "pst": -8, "pdt": -7}
+_CLOCK_START = re.compile(r"\d\d?:\d\d")
+_CLOCK = re.compile(
+    r"(\d\d?):(\d\d)(?::(\d\d)(?:[.,](\d{1,6})\d*)?)?\s*(?:([ap])\.? ?m\.?)?\s*"
+    r"([a-z]{1,4})?\s*(?:([+-])(\d\d?):?(\d\d)?)?(?: \([\w ]+\))?"
+)
+_NUMERIC_DAY = re.compile(r"(\d{1,4})([-/. ]) ?(\d\d?)[-/. ] ?(\d{4}|\d\d?)")
+_TRAILING_YEAR = re.compile(r"(.*?) (\d\d:\d\d:\d\d(?: [A-Z]{3,4})?) (\d{4})")
+_EXCEL_EPOCH = datetime(1899, 12, 30)
+_SETTING = 'set date_order = "day-first" or "month-first" under [tickets] in rag-regression.toml'
+
+
+class DateReader:
+    """Reads one file's times, and learns its date order from those that can only be read one way."""
+
+    def __init__(self, order: str | None, zone: str) -> None:
+        self.order = order
+        self.zone: tzinfo = UTC if zone == "UTC" else ZoneInfo(zone)
+        # The first row that was read before the order was known. Its reading must not be kept.
+        self.guessed_row: int | None = None
+        self._days: dict[str, date] = {}
+
+    def read(self, text: str, row: int) -> datetime:
+        """Raises ValueError on what is not a time."""
+        try:
+            moment = self._local(text, row)
+            if moment.tzinfo is None and self.zone is UTC:
+                return moment
+            return moment.replace(tzinfo=moment.tzinfo or self.zone).astimezone(UTC).replace(tzinfo=None)
+        except OverflowError:
+            raise ValueError from None
+
+    def learn(self, text: str) -> None:
+        """Take the order from a cell that is not itself needed."""
+        if self.order is None and (day := _NUMERIC_DAY.match(text)) and len(day[1]) < 3 and len(day[4]) > 1:
+            first, second = int(day[1]), int(day[3])
+            if day[2] == "/" and min(first, second) <= 12 < max(first, second) <= 31:
+                self.order = "day-first" if first > 12 else "month-first"
+
+    def refuse_guess(self) -> UnreadableError:
+        return UnreadableError(
+            f"the date in row {self.guessed_row} could be day-first or month-first, and no other date in "
+            f"the file settles it; {_SETTING}"
+        )
+
+    def _local(self, text: str, row: int) -> datetime:
+        if len(text) > 80:
+            raise ValueError
+        if text[4:5] == "-":
+            with suppress(ValueError):
+                return datetime.fromisoformat(text)
+        clock = _CLOCK_START.search(text)
+        if clock is None:
+            return _from_number(text) or datetime.combine(self._day(text, row), time())
+        try:
+            return datetime.combine(self._day(text[: clock.start()], row), _time(text[clock.start() :]))
+        except ValueError:
+            if unix := _TRAILING_YEAR.fullmatch(text):
+                return datetime.combine(self._day(f"{unix[1]} {unix[3]}", row), _time(unix[2]))
+            raise
+
+    def _day(self, text: str, row: int) -> date:
+        if text not in self._days:
+            numeric = _NUMERIC_DAY.fullmatch(re.sub(r"^[^\W\d]+,? |(?: at)?[ ,T]*$", "", text))
+            self._days[text] = self._numeric_day(numeric, row) if numeric else _named_day(text)
+        return self._days[text]
+
+    def _numeric_day(self, match: re.Match[str], row: int) -> date:
+        first, second, last = int(match[1]), int(match[3]), int(match[4])
+        if len(match[1]) == 4:
+            return date(first, second, last)
+        shown = "day-first" if first > 12 else "month-first" if second > 12 else None
+        # No locale puts the month first between dots.
+        order = shown or ("day-first" if match[2] == "." else self.order)
+        day = date(_year(last), second, first) if order == "day-first" else date(_year(last), first, second)
+        if shown and self.order not in (None, shown):
+            raise UnreadableError(
+                f"the date in row {row} is {shown}, but other dates or the date_order setting say "
+                f"{self.order}; spell them one way, or correct the setting"
+            )
+        self.order = self.order or shown
+        if order is None and first != second and self.guessed_row is None:
+            self.guessed_row = row
+        return day
+
+
+def _year(number: int) -> int:
+    return number if number > 99 else number + (2000 if number < 70 else 1900)
+
+
+def _named_day(text: str) -> date:
+    names = re.findall(r"[^\W\d]{3,}", text.lower())
+    months = [month for name in names if (month := _MONTHS.get(name[:4]) or _MONTHS.get(name[:3]))]
+    numbers = re.findall(r"\d+", text)
+    if not months or len(numbers) != 2:
+        raise ValueError
+    day, year = reversed(numbers) if len(numbers[0]) == 4 else numbers
+    # The last name: "mar." is also a Tuesday.
+    return date(_year(int(year)), months[-1], int(day))
+
+
+@lru_cache(maxsize=100_000)
+def _time(text: str) -> time:
+    clock = _CLOCK.fullmatch(text.lower().strip())
+    if clock is None:
+        raise ValueError
+    hour, minute, second, fraction, half, name, sign, offset_hours, offset_minutes = clock.groups()
+    zone = None
+    if sign:
+        offset = timedelta(hours=int(offset_hours), minutes=int(offset_minutes or 0))
+        zone = timezone(-offset if sign == "-" else offset)
+    elif name in _ZONE_HOURS:
+        zone = timezone(timedelta(hours=_ZONE_HOURS[name]))
+    elif name not in (None, "uhr", "h"):
+        raise ValueError
+    hours = int(hour) % 12 + 12 * (half == "p") if half and int(hour) <= 12 else int(hour)
+    return time(hours, int(minute), int(second or 0), int((fraction or "").ljust(6, "0")), zone)
+
+
+def _from_number(text: str) -> datetime | None:
+    """A spreadsheet's day count, a compact ISO date, or Unix time in seconds or a fraction of them."""
+    if re.fullmatch(r"\d{8}(T?\d{6}Z?)?", text):
+        return datetime.fromisoformat(f"{text[:8]}T{text[8:].lstrip('T') or '00'}")
+    if not re.fullmatch(r"\d{5,19}([.,]\d+)?", text):
+        return None
+    number = float(text.replace(",", "."))
+    if number < 80_000:
+        return _EXCEL_EPOCH + timedelta(seconds=round(number * 86_400))
+    if number < 1e8:
+        raise ValueError
+    while number > 1e11:
+        number /= 1000
+    return datetime.fromtimestamp(number, UTC)

@@ -1,0 +1,1 @@
+"""The containers that exports come in: archives, delimited text, JSON, spreadsheets, Parquet, queries."""

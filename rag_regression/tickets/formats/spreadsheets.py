@@ -1,0 +1,61 @@
+"""The sheets of an XLSX workbook, a row at a time."""
+
+import re
+import warnings
+from collections.abc import Iterator
+from itertools import islice
+from typing import IO, Any
+
+from rag_regression.tickets.collector import Collector
+from rag_regression.tickets.problems import UnreadableError
+from rag_regression.tickets.tables import HEADER_SEARCH_ROWS, NO_HEADER, Row, find_header
+from rag_regression.tickets.values import as_text
+
+_DAMAGED = "the workbook is damaged; open it and save it again"
+_EXCEL_ROWS = 2**20
+
+
+def workbook_sheets(file: IO[bytes], collector: Collector) -> list[tuple[str, Any]]:
+    """The title of each sheet that has a header of tickets, and the sheet, for `sheet_rows`."""
+    import openpyxl
+
+    with warnings.catch_warnings(action="ignore"):
+        try:
+            workbook = openpyxl.load_workbook(file, read_only=True, data_only=True, keep_links=False)
+        except Exception:  # openpyxl lets every parser's own error through
+            raise UnreadableError(_DAMAGED) from None
+    sheets = []
+    for sheet in workbook.worksheets:
+        head = [cells for _, cells in islice(sheet_rows(sheet), HEADER_SEARCH_ROWS)]
+        if find_header(head, collector.settings.columns)[0]:
+            sheets.append((sheet.title, sheet))
+        elif any(map(any, head)):
+            collector.log.add(
+                "note", f"sheet {workbook.index(sheet) + 1} is skipped, as it has no ticket header"
+            )
+    if not sheets:
+        raise UnreadableError(NO_HEADER)
+    return sheets
+
+
+def sheet_rows(sheet: Any) -> Iterator[Row]:
+    # Many exporters declare a sheet's size wrongly.
+    sheet.reset_dimensions()
+    width = 0
+    try:
+        for number, cells in enumerate(islice(sheet.iter_rows(), _EXCEL_ROWS), start=1):
+            texts = list(map(_shown, cells))
+            width = max(width, len(texts)) if number <= HEADER_SEARCH_ROWS else width
+            yield number, texts + [""] * (width - len(texts)) if texts else texts
+    except Exception:
+        raise UnreadableError(_DAMAGED) from None
+
+
+def _shown(cell: Any) -> str:
+    value = cell.value
+    if isinstance(value, str):
+        return value.replace("_x000D_", "").replace("\r\n", "\n")
+    # Excel keeps 007 as 7 with the format "000".
+    if type(value) is int and re.fullmatch("00+", cell.number_format or ""):
+        return str(value).zfill(len(cell.number_format))
+    return as_text(value) or ""

@@ -1,0 +1,153 @@
+"""Cells of text become typed tickets here, whatever format they came from: a batch and a column at a time."""
+
+import re
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from datetime import UTC, datetime
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from rag_regression.tickets.dates import DateReader
+from rag_regression.tickets.limits import CELL_TOO_LARGE, MAX_CELL_BYTES
+from rag_regression.tickets.problems import ProblemLog
+from rag_regression.tickets.staging import TEXT_FIELDS
+from rag_regression.tickets.values import BLANKS, Vocabulary, read_flag, read_id, read_outcome, read_tags
+
+Cells = Sequence[str | None]
+
+NOT_TEXT = "it holds bytes that are not in the file's encoding; save the file as UTF-8"
+UNKNOWN_RATING = "the rating is left unknown; set csat_max or add it to [tickets.ratings]"
+_UNKNOWN_STATUS = "the status is left unknown; add it to [tickets.statuses]"
+_SPAM = "the helpdesk marks it as spam"
+
+
+class Normaliser:
+    """Normalises the batches of one file, and logs the rows that it drops and the values it cannot read."""
+
+    def __init__(self, vocabulary: Vocabulary, dates: DateReader, log: ProblemLog) -> None:
+        self._vocabulary = vocabulary
+        self._dates = dates
+        self._log = log
+        self._other_rating_scale = False
+
+    def normalise(self, rows: Sequence[int], cells: Mapping[str, Cells]) -> pa.RecordBatch:
+        """The good rows, with those columns of `staging.TICKETS` that the cells give."""
+        batch = self._good_rows(rows, cells)
+        words = self._vocabulary
+        columns = {name: batch[name] for name in ("source_row", "ticket_id", *TEXT_FIELDS) if name in cells}
+        columns["source_row"] = batch["source_row"]
+        readers: dict[str, tuple[str, Callable[[str], object], pa.DataType, str]] = {
+            "status": ("stated_status", words.status, pa.string(), _UNKNOWN_STATUS),
+            "outcome": (
+                "stated_outcome",
+                read_outcome,
+                pa.string(),
+                "the outcome is not known, so is derived",
+            ),
+            "csat": ("csat", words.csat, pa.int8(), UNKNOWN_RATING),
+            "tags": ("tags", read_tags, pa.list_(pa.string()), ""),
+        }
+        for flag in ("reopened", "assistant_involved", "replies_known"):
+            readers[flag] = (flag, read_flag, pa.bool_(), f"{flag} is not yes or no, so is left unknown")
+        for field, (name, read, kind, complaint) in readers.items():
+            if field in cells:
+                columns[name] = self._each_distinct(batch, field, read, kind, complaint)
+        for field in ("created_at", "updated_at"):
+            if field in cells:
+                columns[field] = self._times(batch, field)
+        if "csat" in cells and self._is_on_another_scale(batch["csat"]):
+            self._log.add("note", "ratings run above the best on the scale, so none is read; set csat_max")
+            del columns["csat"]
+        typed = pa.record_batch(columns)
+        return (
+            self._drop(typed, pc.equal(typed["stated_status"], "spam"), _SPAM) if "status" in cells else typed
+        )
+
+    def _good_rows(self, rows: Sequence[int], cells: Mapping[str, Cells]) -> pa.RecordBatch:
+        try:
+            columns = {name: _trimmed(column) for name, column in cells.items()}
+        except UnicodeError:
+            bad = {i for column in cells.values() for i, cell in enumerate(column) if not is_text(cell or "")}
+            self._log.add("row", NOT_TEXT, (rows[i] for i in sorted(bad)))
+            good = [i for i in range(len(rows)) if i not in bad]
+            return self._good_rows(
+                [rows[i] for i in good], {n: [c[i] for i in good] for n, c in cells.items()}
+            )
+        if pc.any(pc.match_substring_regex(columns["ticket_id"], r"^[=']|\.0+$")).as_py():
+            columns["ticket_id"] = pa.array([i and read_id(i) for i in columns["ticket_id"].to_pylist()])
+        batch = pa.record_batch({**columns, "source_row": pa.array(rows, pa.int32())})
+        for name, column in columns.items():
+            if column.nbytes > MAX_CELL_BYTES:
+                batch = self._drop(
+                    batch, pc.greater(pc.binary_length(batch[name]), MAX_CELL_BYTES), CELL_TOO_LARGE
+                )
+        batch = self._drop(batch, pc.is_null(batch["ticket_id"]), "it has no ticket id")
+        rounded = pc.match_substring_regex(batch["ticket_id"], r"^\d([.,]\d+)?[eE]\+\d+$")
+        return self._drop(batch, rounded, "a spreadsheet has rounded its id; export again, with ids as text")
+
+    def _drop(self, batch: pa.RecordBatch, bad: pa.Array, reason: str) -> pa.RecordBatch:
+        if not pc.any(bad).as_py():
+            return batch
+        self._log.add("row", reason, batch["source_row"].filter(bad).to_pylist())
+        return batch.filter(pc.invert(bad.fill_null(False)))
+
+    def _each_distinct(
+        self,
+        batch: pa.RecordBatch,
+        field: str,
+        read: Callable[[str], object],
+        kind: pa.DataType,
+        complaint: str,
+    ) -> pa.Array:
+        encoded = batch[field].dictionary_encode()
+        meanings: list[object] = []
+        strange = []
+        for text in encoded.dictionary.to_pylist():
+            try:
+                meanings.append(read(text))
+            except ValueError:
+                meanings.append(None)
+                strange.append(text)
+        if strange:
+            rows = batch["source_row"].filter(pc.is_in(batch[field], pa.array(strange)))
+            self._log.add("note", complaint, rows.to_pylist())
+        return pa.array(meanings, kind).take(encoded.indices)
+
+    def _is_on_another_scale(self, ratings: pa.Array) -> bool:
+        """A stray 9 is a typing error. Many mean that a 4 is no praise."""
+        numbers = ratings.filter(pc.match_substring_regex(ratings, r"^\d\d?(\.\d+)?$")).cast(pa.float32())
+        above = pc.sum(pc.greater(numbers, self._vocabulary.csat_max)).as_py() or 0
+        self._other_rating_scale |= above > max(1, len(numbers) // 5)
+        return self._other_rating_scale
+
+    def _times(self, batch: pa.RecordBatch, field: str) -> pa.Array:
+        column = batch[field]
+        # Arrow reads a column of ISO times at once, but is slow to fail on every row of anything else.
+        sample = column.drop_null()[:1]
+        for zone in ("UTC", None) if self._dates.zone is UTC else ("UTC",):
+            with suppress(pa.ArrowInvalid):
+                sample.cast(pa.timestamp("us", zone))
+                return column.cast(pa.timestamp("us", zone)).cast(pa.timestamp("us"))
+        times: list[datetime | None] = []
+        strange = []
+        for text, row in zip(column.to_pylist(), batch["source_row"].to_pylist(), strict=True):
+            try:
+                times.append(self._dates.read(text, row) if text else None)
+            except ValueError:
+                times.append(None)
+                strange.append(row)
+        if strange:
+            self._log.add("note", f"{field} is left unknown; spell it like 2026-01-31 14:05", strange)
+        return pa.array(times, pa.timestamp("us"))
+
+
+def is_text(text: str) -> bool:
+    """False if decoding has left a stand-in for a bad byte, or JSON half of a surrogate pair."""
+    return text.isascii() or re.search("[\ud800-\udfff]", text) is None
+
+
+def _trimmed(cells: Cells) -> pa.Array:
+    text = pc.utf8_trim_whitespace(pa.array(cells, pa.string()))
+    blank = pc.is_in(text, pa.array(BLANKS))
+    return pc.if_else(blank, None, text) if blank.true_count else text

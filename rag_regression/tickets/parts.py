@@ -1,0 +1,61 @@
+"""The pieces of a ticket that helpdesks export apart from it, or that must be read together."""
+
+from datetime import datetime
+from typing import Any, Literal
+
+from pydantic import BaseModel
+
+Role = Literal["customer", "agent", "assistant"]
+
+
+class Comment(BaseModel):
+    body: str
+    id: str | None = None
+    # Left unset by a reader whose helpdesk gives only an author; `threads` works it out.
+    role: Role | None = None
+    public: bool | None = None
+    author_id: str | None = None
+    author: str | None = None
+    author_email: str | None = None
+    at: datetime | None = None
+    # Posted by a workflow or an app: no agent, and the assistant only if settings say so.
+    automatic: bool = False
+
+
+class Person(BaseModel):
+    """A user, or an organization."""
+
+    id: str
+    name: str | None = None
+    email: str | None = None
+    role: Role | None = None
+
+
+class Part(BaseModel):
+    """Some of what is known about one ticket. A later part with the same key replaces it."""
+
+    at: datetime | None = None
+    # The ticket's own normalised row; only the merge writes this.
+    ticket: dict[str, Any] | None = None
+    comments: list[Comment] | None = None
+    # Whether these comments are known to be only the start of the thread.
+    partial: bool = False
+    csat: int | None = None
+    reopened: bool | None = None
+    status: str | None = None
+    requester_id: str | None = None
+    organization_id: str | None = None
+    assignee_id: str | None = None
+    copied_ids: tuple[str, ...] = ()
+    people: tuple[Person, ...] = ()
+
+    @property
+    def person_ids(self) -> list[str]:
+        """Whom a users or organizations file could say more about."""
+        authors = (comment.author_id for comment in self.comments or ())
+        return list(dict.fromkeys(filter(None, (self.requester_id, self.organization_id, *authors))))
+
+
+def organization_key(organization_id: str | None) -> str | None:
+    """Users and organizations are numbered apart, but looked up together."""
+    return organization_id and f"organization:{organization_id}"

@@ -1,0 +1,169 @@
+"""Reads any export into staging. A format is known by its content, whatever the file is called."""
+
+import re
+import shutil
+import tempfile
+import zipfile
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from fnmatch import fnmatch
+from pathlib import Path
+from typing import IO
+
+from rag_regression.settings.tickets import TicketSettings
+from rag_regression.tickets.collector import Collector, DateOrderSettled
+from rag_regression.tickets.formats.archives import (
+    DAMAGE,
+    DAMAGED,
+    Member,
+    gunzipped,
+    unpacked_limit,
+    zip_members,
+)
+from rag_regression.tickets.formats.columnar import parquet_rows, query_rows
+from rag_regression.tickets.formats.delimited import delimited_rows
+from rag_regression.tickets.formats.json_values import is_json_lines, json_document, json_lines
+from rag_regression.tickets.formats.spreadsheets import sheet_rows, workbook_sheets
+from rag_regression.tickets.formats.text import BLOCK, open_text
+from rag_regression.tickets.problems import Problem, UnreadableError
+from rag_regression.tickets.records import read_records
+from rag_regression.tickets.staging import Staging
+from rag_regression.tickets.tables import read_table
+from rag_regression.tickets.ticket import Ticket
+
+_FOREIGN = {
+    b"\xd0\xcf\x11\xe0": "it is an old or password-protected Office file; save it as XLSX or CSV",
+    b"%PDF": "it is a PDF; export the tickets as CSV or JSON",
+}
+_JSON_START = re.compile(r"""\s*(?:\{\s*["}]|\[\s*[\[{\]])""")
+
+
+@dataclass
+class ExportReader:
+    """Reads one file, query or list of tickets. Afterwards, `problems` says what was left out."""
+
+    staging: Staging
+    settings: TicketSettings
+    name: str
+    source: str | None = None
+    exported_at: datetime = field(default_factory=lambda: datetime.now(UTC).replace(tzinfo=None))
+    problems: list[Problem] = field(default_factory=list)
+
+    def read_file(self, path: Path) -> None:
+        patterns = self.settings.sources.items()
+        self.source = next((source for source, pattern in patterns if fnmatch(self.name, pattern)), None)
+        with self._refusing(self.name):
+            status = path.stat()
+            self.exported_at = datetime.fromtimestamp(status.st_mtime, UTC).replace(tzinfo=None)
+            self._read_member(Member(self.name, lambda: path.open("rb"), unpacked_limit(status.st_size)))
+
+    def read_query(self, name: str, root: Path) -> None:
+        query = self.settings.queries[name]
+        self.source = name
+        self._collect(self.name, lambda to: read_table(query_rows(query, root, self.staging.folder), to))
+
+    def read_tickets(self, tickets: Iterable[Ticket]) -> None:
+        records = ((None, ticket.model_dump(mode="json")) for ticket in tickets)
+        self._collect(self.name, lambda collector: read_records(records, collector))
+
+    def _read_member(self, member: Member) -> None:
+        with self._refusing(member.name):
+            with member.open() as stream:
+                magic = stream.read(4)
+            if magic in _FOREIGN:
+                raise UnreadableError(_FOREIGN[magic])
+            if magic.startswith(b"\x1f\x8b"):
+                self._read_member(gunzipped(member))
+            elif magic == b"PAR1":
+                with self._seekable(member) as file:
+                    self._collect(member.name, lambda collector: read_table(parquet_rows(file), collector))
+            elif magic in (b"PK\x03\x04", b"PK\x05\x06"):
+                self._read_zip(member)
+            else:
+                self._collect(member.name, lambda collector: _read_text(member, collector))
+
+    def _read_zip(self, member: Member) -> None:
+        with self._seekable(member) as file, zipfile.ZipFile(file) as archive:
+            members = zip_members(member, archive)
+            if not members:
+                raise UnreadableError("the archive is empty; export it again")
+            if "xl/workbook.xml" not in archive.namelist():
+                for inner in members:
+                    self._read_member(inner)
+                return
+            collector = self._collector(member.name, None)
+            sheets = workbook_sheets(file, collector)
+            self.problems += collector.log.problems()
+            for title, sheet in sheets:
+                name = f"{member.name}/{title}" if len(sheets) > 1 else member.name
+                self._collect(name, lambda to, sheet=sheet: read_table(sheet_rows(sheet), to))
+
+    def _collect(self, name: str, read: Callable[..., None], date_order: str | None = None) -> None:
+        """Keep all that can be read, unless it rests on a guess at the date order."""
+        collector = self._collector(name, date_order)
+        marks = [spool.rows for spool in self.staging.spools]
+        refusals = len(self.problems)
+        try:
+            with self._refusing(name):
+                read(collector)
+            with self._refusing(name):
+                collector.flush()
+        except DateOrderSettled:
+            pass
+        if collector.dates.guessed_row:
+            for spool, rows in zip(self.staging.spools, marks, strict=True):
+                spool.rewind(rows)
+            del self.problems[refusals:]
+            if collector.dates.order:
+                return self._collect(name, read, collector.dates.order)
+            return self.problems.append(Problem(name, "file", str(collector.dates.refuse_guess())))
+        self.problems += collector.log.problems()
+        if len(self.problems) == refusals and marks == [spool.rows for spool in self.staging.spools]:
+            self.problems.append(Problem(name, "note", "it holds no tickets"))
+        return None
+
+    def _collector(self, name: str, date_order: str | None) -> Collector:
+        return Collector(self.staging, self.settings, name, self.exported_at, self.source, date_order)
+
+    @contextmanager
+    def _seekable(self, member: Member) -> Iterator[IO[bytes]]:
+        with member.open() as stream:
+            if member.depth == 0:
+                yield stream
+            else:
+                with tempfile.TemporaryFile(dir=self.staging.folder) as copy:
+                    shutil.copyfileobj(stream, copy)
+                    yield copy
+
+    @contextmanager
+    def _refusing(self, name: str) -> Iterator[None]:
+        try:
+            yield
+        except UnreadableError as error:
+            self.problems.append(Problem(name, "file", str(error)))
+        except (*DAMAGE, UnicodeDecodeError):
+            self.problems.append(Problem(name, "file", DAMAGED))
+        except OSError as error:
+            self.problems.append(
+                Problem(name, "file", f"it cannot be read ({error.strerror}); check the file")
+            )
+
+
+def _read_text(member: Member, collector: Collector) -> None:
+    with open_text(member) as text:
+        head = text.read(4096)
+        is_json = _JSON_START.match(head) or re.search(r"\.(?:jsonl?|ndjson)(?:\.gz)?$", member.name, re.I)
+        head += text.read(16 * BLOCK) if is_json else ""
+    if not head.strip() and len(head) < 4096:
+        raise UnreadableError("the file is empty; export it again")
+    if head.lstrip().startswith("<"):
+        raise UnreadableError("it is XML or HTML; export the tickets as CSV or JSON")
+    with open_text(member) as text:
+        if not is_json:
+            read_table(delimited_rows(text, collector), collector)
+        elif is_json_lines(head):
+            read_records(json_lines(text, collector), collector)
+        else:
+            read_records(json_document(text), collector)

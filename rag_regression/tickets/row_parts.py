@@ -1,0 +1,142 @@
+"""The messages, comments and ratings in a table's row or a plain JSON record."""
+
+import hashlib
+import re
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from typing import Any
+
+from pydantic_core import from_json
+
+from rag_regression.tickets.collector import Collector
+from rag_regression.tickets.headers import Layout
+from rag_regression.tickets.parts import Comment, Part
+from rag_regression.tickets.problems import UnreadableError
+from rag_regression.tickets.values import BLANKS, as_text, read_flag, read_role, squash
+
+PART_FIELDS = frozenset(
+    {"messages", "requester_id", "comment", "comment_author", "comment_role", "comment_created_at"}
+    | {"comment_public", "comment_private"}
+)
+UNKNOWN_VISIBILITY = "replies are not marked public or internal, so none is taken as the answer"
+# Words in a column that says what is private, which may be Intercom's part_type.
+_HIDDEN = dict.fromkeys(("private", "internal", "note", "noteandreopen", "noteandunsnooze"), True)
+_HIDDEN |= dict.fromkeys(("public", "comment", "close", "open", "assignment"), False)
+_JIRA_COMMENT = re.compile(r"([^;\n]{6,40}\d[^;\n]{0,8});([^;\n]{0,200});(.*)", re.DOTALL)
+
+
+def check_has_text(layout: Layout, collector: Collector) -> None:
+    """Refuse a file that has nothing to give, and say so of one that has only subjects."""
+    remedy = "export it with descriptions and replies, or name the column under [tickets.columns] as body"
+    if not any(field in layout for field in ("body", "messages", "comment")):
+        if "subject" in layout:
+            collector.log.add("note", f"the export lacks ticket text and has only subjects; {remedy}")
+        elif "csat" not in layout and "reopened" not in layout:
+            raise UnreadableError(f"the export lacks ticket text; {remedy}")
+
+
+def add_row_parts(
+    row: int, values: Mapping[str, Any], comments: Sequence[object], layout: Layout, collector: Collector
+) -> None:
+    """`values` are by field, and `comments` are the row's comment cells."""
+    helpdesk, ticket_id = layout.helpdesk, values.get("ticket_id")
+    if layout.has_tickets and _text(ticket_id) is None:
+        return
+    texts = list(filter(None, map(_text, comments)))
+    thread = _native_messages(row, values.get("messages"), collector)
+    if helpdesk.source == "jira" or len(comments) > 1:
+        thread += [_cell_comment(row, text, collector) for text in texts]
+    elif texts:
+        comment = _row_comment(row, texts[0], values, collector)
+        identity = f"{comment.at}{comment.author}{comment.body}".encode(errors="replace")
+        key = f"comment:{hashlib.sha256(identity).hexdigest()[:16]}"
+        collector.add_part(helpdesk, row, ticket_id, key, Part(comments=[comment]))
+        if comment.public is None and comment.role != "customer":
+            collector.note(row, UNKNOWN_VISIBILITY)
+    elif comments and not layout.has_tickets:
+        collector.note(row, "skipped as an event with no text")
+    if thread:
+        at, requester_id = collector.time(row, values.get("updated_at")), _text(values.get("requester_id"))
+        part = Part(at=at, comments=thread, requester_id=requester_id)
+        collector.add_part(helpdesk, row, ticket_id, "thread", part)
+        if not values.get("resolution") and any(c.public is None and c.role != "customer" for c in thread):
+            collector.note(row, UNKNOWN_VISIBILITY)
+    # A row with no text cannot replace a whole ticket from another export, but it can add to it.
+    if not comments and "body" not in layout and (helpdesk.source != "native" or not layout.has_tickets):
+        facts = Part(
+            at=collector.time(row, values.get("updated_at")),
+            csat=collector.csat(row, values.get("csat")),
+            reopened=read_optional_flag(values.get("reopened")),
+            status=collector.status(values.get("status")),
+        )
+        collector.add_part(
+            helpdesk, row, ticket_id, f"facts:{'csat' in layout}:{'reopened' in layout}", facts
+        )
+
+
+def read_optional_flag(value: object) -> bool | None:
+    with suppress(ValueError):
+        return value if isinstance(value, bool) else read_flag(_text(value) or "")
+    return None
+
+
+def _text(value: object) -> str | None:
+    text = (as_text(value) or "").strip()
+    return None if text in BLANKS else text
+
+
+def _native_messages(row: int, messages: object, collector: Collector) -> list[Comment]:
+    if isinstance(messages, str):
+        with suppress(ValueError, TypeError):
+            messages = from_json(messages) if _text(messages) else None
+    if not messages:
+        return []
+    if not isinstance(messages, list) or not all(isinstance(message, dict) for message in messages):
+        collector.note(row, "messages are left out, as they are not a list of {role, public, body}")
+        return []
+    comments = []
+    for message in messages:
+        keys = {squash(key): value for key, value in message.items()}
+        if body := _text(keys.get("body") or keys.get("text") or keys.get("content")):
+            comment = Comment(
+                body=body,
+                role=read_role(_text(keys.get("role"))),
+                public=_visibility(keys.get("public"), keys.get("private")),
+                author=_text(keys.get("author")),
+                author_id=_text(keys.get("authorid")),
+                at=collector.time(row, keys.get("createdat")),
+            )
+            comments.append(comment)
+    return comments
+
+
+def _visibility(public: object, private: object) -> bool | None:
+    hidden = _HIDDEN.get(squash(as_text(private) or ""), read_optional_flag(private))
+    return read_optional_flag(public) if hidden is None else not hidden
+
+
+def _row_comment(row: int, body: str, values: Mapping[str, Any], collector: Collector) -> Comment:
+    role = read_role(_text(values.get("comment_role")))
+    if role is None and (incoming := read_optional_flag(values.get("comment_role"))) is not None:
+        role = "customer" if incoming else "agent"
+    return Comment(
+        body=body,
+        role=role,
+        public=_visibility(values.get("comment_public"), values.get("comment_private")),
+        at=collector.time(row, values.get("comment_created_at")),
+        **_author(_text(values.get("comment_author"))),
+    )
+
+
+def _cell_comment(row: int, text: str, collector: Collector) -> Comment:
+    """Jira writes `date;author;body`, and does not say who could read it."""
+    cell = _JIRA_COMMENT.fullmatch(text)
+    if cell is None:
+        return Comment(body=text)
+    return Comment(body=cell[3].strip(), at=collector.time(row, cell[1]), **_author(cell[2]))
+
+
+def _author(text: str | None) -> dict[str, Any]:
+    """An account id is no name, and the sanitizer must not hunt for it in the text."""
+    is_id = text and re.fullmatch(r"\d+|[\w:-]*\d[\w:-]{15,}", text)
+    return {"author_id": text} if is_id else {"author": text or None}

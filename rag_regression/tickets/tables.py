@@ -1,0 +1,135 @@
+"""Tickets from rows of cells, whether CSV, a spreadsheet, Parquet or a query gave them."""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import chain, islice
+from operator import itemgetter
+
+from rag_regression.settings.tickets import Column
+from rag_regression.tickets.collector import BATCH_ROWS, Collector
+from rag_regression.tickets.headers import Layout, find_layout
+from rag_regression.tickets.normalising import Cells
+from rag_regression.tickets.problems import UnreadableError
+from rag_regression.tickets.row_parts import PART_FIELDS, add_row_parts, check_has_text
+from rag_regression.tickets.vendors.jira import finish_csv_columns
+
+# A row's number as a spreadsheet shows it, and its cells.
+Row = tuple[int, Sequence[str]]
+
+HEADER_SEARCH_ROWS = 50
+NO_HEADER = (
+    "no header with a ticket id and text was found; if these are tickets, name the columns under "
+    '[tickets.columns], such as ticket_id = "Ref" and body = "What happened"'
+)
+_USUAL_ID = re.compile(r"\s*[^\s\d]*\d\S*\s*")
+_FOOTER = re.compile(
+    r"\W*(?:(?:grand |sub)?totals?|sum(?:me)?|gesamt|count|average|(?:generated|exported|printed)(?: by| on| at)?|"
+    r"copyright|confidential information|end of \w+|page)\b(?![-_])",
+    re.IGNORECASE,
+)
+
+
+def find_header(rows: Iterable[Sequence[str]], mapped: Mapping[Column, str]) -> tuple[int, int]:
+    """How many fields the likeliest header names, and its index. No fields: there is no header."""
+    best = (0, 0)
+    for index, cells in enumerate(rows):
+        layout = find_layout([cell[:200] for cell in cells], mapped)
+        if "ticket_id" in layout and len(layout.positions) > max(best[0], 1):
+            best = (len(layout.positions), index)
+    return best
+
+
+def read_table(rows: Iterator[Row], collector: Collector) -> None:
+    head = list(islice(rows, HEADER_SEARCH_ROWS))
+    fields, index = find_header((cells for _, cells in head), collector.settings.columns)
+    if not fields:
+        raise UnreadableError(NO_HEADER)
+    header = head[index][1]
+    layout = find_layout(header, collector.settings.columns)
+    check_has_text(layout, collector)
+    for batch in _batches(chain(head[index + 1 :], rows), header, layout, collector):
+        _add_batch(batch, layout, collector)
+
+
+def _batches(
+    rows: Iterable[Row], header: Sequence[str], layout: Layout, collector: Collector
+) -> Iterator[list[Row]]:
+    """Rows as wide as the header, without blank ones, repeated headers and footers."""
+    width, id_at = len(header), layout.positions["ticket_id"][0]
+    # Jira's exports run to thousands of columns.
+    batch_rows = max(64, min(BATCH_ROWS, 200_000 // width))
+    batch: list[Row] = []
+    strays: list[int] = []
+    try:
+        for row in rows:
+            number, cells = row
+            if len(cells) != width or not _USUAL_ID.fullmatch(cells[id_at]):
+                filled = [cell for cell in cells if cell.strip()]
+                identifier = cells[id_at].strip().lstrip("\ufeff") if id_at < len(cells) else ""
+                if not filled or identifier == header[id_at].strip():
+                    continue
+                if _is_footer(filled):
+                    collector.note(number, "skipped as a total or footer")
+                    continue
+                if len(filled) == 1 or (len(cells) < width and not _USUAL_ID.fullmatch(identifier)):
+                    strays.append(number)
+                    continue
+                if any(map(str.strip, cells[width:])):
+                    collector.set_aside(
+                        number, "it has more cells than the header; quote text with delimiters"
+                    )
+                    continue
+                row = number, [*cells[:width], *[""] * (width - len(cells))]
+            if strays:
+                collector.log.add("row", "it lacks an id or text, or a line break is not in quotes", strays)
+                strays = []
+            if len(batch) == batch_rows:
+                yield batch
+                batch = []
+            batch.append(row)
+    except UnreadableError:
+        yield batch
+        raise
+    while (
+        batch
+        and _is_footer([cell for cell in batch[-1][1] if cell.strip()])
+        and not batch[-1][1][0][:1].isdigit()
+    ):
+        strays.append(batch.pop()[0])
+    if strays:
+        collector.log.add("note", "skipped as a total or footer", strays)
+    yield batch
+
+
+def _is_footer(filled: Sequence[str]) -> bool:
+    """A label such as "Total", beside nothing but figures."""
+    return bool(_FOOTER.match(filled[0])) and not any(re.search(r"[^\W\d]{2}", cell) for cell in filled[1:])
+
+
+def _add_batch(batch: Sequence[Row], layout: Layout, collector: Collector) -> None:
+    if not batch:
+        return
+    numbers, rows = zip(*batch, strict=True)
+    columns: dict[str, Cells] = {
+        field: list(map(itemgetter(at[0]), rows)) for field, at in layout.positions.items()
+    }
+    if len(tags_at := layout.positions.get("tags", ())) > 1:
+        columns["tags"] = [",".join(row[at] for at in tags_at) for row in rows]
+    if layout.helpdesk.source == "zendesk" and "tags" in layout:
+        columns["tags"] = [",".join(cell.split()) if cell else cell for cell in columns["tags"]]
+    if layout.helpdesk.source == "jira":
+        finish_csv_columns(columns, collector)
+    if layout.replies_known:
+        columns["replies_known"] = ["1"] * len(rows)
+    if layout.has_tickets:
+        own = {field: cells for field, cells in columns.items() if field not in PART_FIELDS}
+        collector.add_columns(layout.helpdesk, numbers, own)
+    if "messages" in layout or "comment" in layout or "body" not in layout:
+        for number, row in batch:
+            values = {field: row[at[0]] for field, at in layout.positions.items()}
+            comments = [row[at] for at in layout.positions.get("comment", ())]
+            add_row_parts(number, values, comments, layout, collector)
+    if collector.dates.guessed_row:
+        for cell in chain.from_iterable(rows):
+            if len(cell) < 25:
+                collector.dates.learn(cell)

@@ -1,0 +1,112 @@
+"""Freshdesk: saved API pages of tickets, conversations, satisfaction ratings, contacts and companies."""
+
+from email.utils import parseaddr
+
+from rag_regression.tickets.collector import Helpdesk
+from rag_regression.tickets.parts import Comment, Part, Person, organization_key
+from rag_regression.tickets.vendors.record import Json, Reader, Record, text_of
+
+_FRESHDESK = Helpdesk("freshdesk")
+_STATUSES = {"2": "open", "3": "pending", "4": "resolved", "5": "closed"}
+_CHANNELS = {
+    1: "email",
+    2: "portal",
+    3: "phone",
+    7: "chat",
+    9: "feedback_widget",
+    10: "outbound_email",
+    12: "bot",
+}
+_OUTBOUND, _BOT = 10, 12
+_SURVEY_FEEDBACK, _FORWARD = 6, 8
+
+
+def reader_for(record: Record) -> Reader | None:
+    data = record.data
+    if "ticket_id" in data:
+        if "incoming" in data and "private" in data:
+            return _read_conversation
+        return _read_rating if isinstance(data.get("ratings"), dict) else None
+    if "id" not in data:
+        return None
+    if "fr_due_by" in data or (
+        type(data.get("status")) is int and ("requester_id" in data or "description_text" in data)
+    ):
+        return _read_ticket
+    if "name" in data and ("domains" in data or "view_all_tickets" in data or "other_emails" in data):
+        return _read_contact_or_company
+    return None
+
+
+def _read_ticket(record: Record) -> None:
+    data, get = record.data, record.get
+    code, source = str(data.get("status")), data.get("source")
+    status = code if code in record.collector.settings.statuses else _STATUSES.get(code, data.get("status"))
+    # The HTML, since description_text loses line breaks and links.
+    description = text_of(data.get("description") or data.get("description_text"))
+    at = record.time(data.get("updated_at"))
+    fields = {
+        "ticket_id": data["id"],
+        "subject": data.get("subject"),
+        "body": None if source == _OUTBOUND else description,
+        "status": "deleted" if data.get("deleted") else "spam" if data.get("spam") else status,
+        "tags": data.get("tags"),
+        "reopened": bool(get("stats", "reopened_at")) if data.get("stats") else None,
+        "assistant_involved": True if source == _BOT else None,
+        "requester_name": get("requester", "name"),
+        "requester_email": get("requester", "email") or data.get("email"),
+        "organization": get("company", "name"),
+        "channel": _CHANNELS.get(source or 0),
+        "created_at": data.get("created_at"),
+        "updated_at": data.get("updated_at"),
+    }
+    if "description" not in data and "description_text" not in data and not data.get("deleted"):
+        reason = "the export lacks ticket text and has only subjects; list tickets with include=description"
+        record.collector.log.add("note", reason)
+    comments = [comment for entry in data.get("conversations") or () if (comment := _comment(record, entry))]
+    record.add_ticket(_FRESHDESK, fields, data.get("custom_fields") or {})
+    if data["id"] is None or data.get("spam"):
+        return
+    company = organization_key(text_of(data.get("company_id")))
+    parties = Part(at=at, requester_id=text_of(data.get("requester_id")), organization_id=company)
+    record.add_part(_FRESHDESK, data["id"], "parties", parties)
+    if comments:
+        record.add_part(_FRESHDESK, data["id"], "thread", Part(at=at, comments=comments))
+
+
+def _comment(record: Record, data: Json) -> Comment | None:
+    body = text_of(data.get("body") or data.get("body_text"))
+    if not body or data.get("source") == _SURVEY_FEEDBACK or data.get("auto_response"):
+        return None
+    name, email = parseaddr(data.get("from_email") or "")
+    private, incoming = data.get("private"), data.get("incoming")
+    return Comment(
+        body=body,
+        id=text_of(data.get("id")),
+        role=None if incoming is None else "customer" if incoming else "agent",
+        # A forward goes to a third party, not to the customer.
+        public=False if data.get("source") == _FORWARD else None if private is None else not private,
+        author_id=text_of(data.get("user_id")),
+        author=name or None,
+        author_email=email or None,
+        at=record.time(data.get("created_at")),
+    )
+
+
+def _read_conversation(record: Record) -> None:
+    if comment := _comment(record, record.data):
+        part = Part(at=record.time(record.get("updated_at")), comments=[comment])
+        record.add_part(_FRESHDESK, record.data["ticket_id"], f"comment:{comment.id or record.row}", part)
+
+
+def _read_rating(record: Record) -> None:
+    csat = record.collector.csat(record.row, record.get("ratings", "default_question"))
+    part = Part(at=record.time(record.get("updated_at") or record.get("created_at")), csat=csat)
+    record.add_part(_FRESHDESK, record.data["ticket_id"], "rating", part)
+
+
+def _read_contact_or_company(record: Record) -> None:
+    data = record.data
+    key = organization_key(str(data["id"])) if "domains" in data else None
+    person = Person(id=key or str(data["id"]), name=data["name"], email=data.get("email"))
+    record.collector.add_person(_FRESHDESK, person)

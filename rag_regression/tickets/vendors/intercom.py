@@ -1,0 +1,114 @@
+"""Intercom: conversations, singly or in pages of a list or search, and contacts."""
+
+from rag_regression.tickets.collector import Helpdesk
+from rag_regression.tickets.html_text import html_to_text
+from rag_regression.tickets.parts import Comment, Part, Person, Role
+from rag_regression.tickets.values import read_role
+from rag_regression.tickets.vendors.record import Json, Reader, Record, dig, text_of
+
+_INTERCOM = Helpdesk("intercom")
+# Closing or assigning a conversation can carry a reply. What other kinds of part show is not documented.
+_SEEN_BY_CUSTOMER = frozenset(
+    {"comment", "close", "open", "assignment", "away_mode_assignment", "quick_reply"}
+)
+
+
+def reader_for(record: Record) -> Reader | None:
+    data = record.data
+    kind = data.get("type")
+    if "id" not in data:
+        return None
+    if "conversation_parts" in data or "conversation_message" in data:
+        return _read_conversation
+    if isinstance(data.get("source"), dict) and (kind == "conversation" or "delivered_as" in data["source"]):
+        return _read_conversation
+    if "part_type" in data and isinstance(data.get("author"), dict):
+        return _read_part
+    return _read_contact if kind == "contact" else None
+
+
+def _read_conversation(record: Record) -> None:
+    data, get = record.data, record.get
+    source = data.get("source") or data.get("conversation_message") or {}
+    listed = _entries(data.get("conversation_parts"), "conversation_parts")
+    opening = _comment(
+        record, {**source, "id": "source", "part_type": "comment", "created_at": get("created_at")}
+    )
+    replies = [comment for entry in listed if (comment := _comment(record, entry))]
+    authors = [entry.get("author") or {} for entry in (source, *listed)]
+    customer = next((author for author in authors if read_role(author.get("type")) == "customer"), None)
+    contacts = _entries(data.get("contacts"), "contacts")
+    state = data.get("state") or {True: "open", False: "closed", None: None}[data.get("open")]
+    rating = get("conversation_rating", "rating") or get("ai_agent", "rating")
+    fields = {
+        "ticket_id": data["id"],
+        # A campaign's subject is not the customer's text.
+        "subject": html_to_text(data.get("title") or source.get("subject") or "") if customer else None,
+        "status": state,
+        "csat": rating and f"{rating}/5",
+        "tags": _entries(data.get("tags"), "tags"),
+        "reopened": get("statistics", "count_reopens"),
+        "assistant_involved": data.get("ai_agent_participated"),
+        "requester_name": dig(customer, "name"),
+        "requester_email": dig(customer, "email"),
+        "organization": get("company", "name"),
+        "channel": "chat" if source.get("type") == "conversation" else text_of(source.get("type")),
+        "created_at": data.get("created_at"),
+        "updated_at": data.get("updated_at"),
+    }
+    if "source" not in data:
+        del fields["channel"]
+    custom = {name.lower(): value for name, value in (data.get("custom_attributes") or {}).items()}
+    record.add_ticket(_INTERCOM, fields, custom)
+    at = record.time(data.get("updated_at"))
+    requester_id = text_of(dig(customer or next(iter(contacts), None), "id"))
+    first = Part(at=at, comments=[opening] if opening else [], requester_id=requester_id, partial=True)
+    record.add_part(_INTERCOM, data["id"], "opening", first)
+    if "conversation_parts" in data:
+        record.add_part(_INTERCOM, data["id"], "thread", Part(at=at, comments=replies))
+    else:
+        reason = "lists and searches leave out replies; save each conversation on its own to get the answer"
+        record.collector.note(record.row, reason)
+
+
+def _entries(value: object, key: str) -> list[Json]:
+    """Intercom wraps a list in an object with the same key; data loaders unwrap it."""
+    entries = dig(value, key) if isinstance(value, dict) else value
+    return entries if isinstance(entries, list) else []
+
+
+def _comment(record: Record, part: Json) -> Comment | None:
+    if not (body := text_of(part.get("body"))) or part.get("redacted"):
+        return None
+    author, kind = part.get("author") or {}, part.get("part_type") or ""
+    return Comment(
+        body=body,
+        id=text_of(part.get("id")),
+        role=_role(author, part),
+        public=False if "note" in kind else kind in _SEEN_BY_CUSTOMER or None,
+        author_id=text_of(author.get("id")),
+        author=author.get("name"),
+        author_email=author.get("email"),
+        at=record.time(part.get("created_at")),
+        automatic=author.get("type") == "bot",
+    )
+
+
+def _role(author: Json, part: Json) -> Role | None:
+    if author.get("from_ai_agent") or author.get("is_ai_answer") or part.get("is_ai_answer"):
+        return "assistant"
+    if author.get("type") == "bot":
+        # Workflows post as bots too, and API versions before the flags do not say which this is.
+        return "assistant" if "from_ai_agent" not in author and author.get("name") == "Fin" else None
+    return read_role(author.get("type"))
+
+
+def _read_part(record: Record) -> None:
+    if comment := _comment(record, record.data):
+        part = Part(at=record.time(record.get("updated_at")), comments=[comment])
+        record.add_part(_INTERCOM, record.get("conversation_id"), f"comment:{comment.id}", part)
+
+
+def _read_contact(record: Record) -> None:
+    person = Person(id=str(record.data["id"]), name=record.get("name"), email=record.get("email"))
+    record.collector.add_person(_INTERCOM, person)

@@ -1,0 +1,118 @@
+"""Jira and Jira Service Management: the quirks of its CSV, and saved issues, comments and feedback."""
+
+import re
+from typing import Any
+
+from rag_regression.tickets.collector import Collector, Helpdesk
+from rag_regression.tickets.normalising import Cells
+from rag_regression.tickets.parts import Comment, Part
+from rag_regression.tickets.vendors.record import Json, Reader, Record, dig, text_of
+
+_JIRA = Helpdesk("jira")
+_CATEGORIES = {"new": "open", "indeterminate": "open", "done": "closed"}
+_BLOCKS = frozenset({"paragraph", "heading", "codeBlock", "tableRow", "rule", "hardBreak"})
+
+
+def finish_csv_columns(columns: dict[str, Cells], collector: Collector) -> None:
+    """Settle each status by its category and by Resolution, which is a label and never an answer."""
+    blank = [None] * len(columns["ticket_id"])
+    named = (columns.get(field, blank) for field in ("status", "status_category", "resolution_label"))
+    columns["status"] = [_status(collector, *words) for words in zip(*named, strict=True)]
+    if "requester_name" in columns and "requester_email" not in columns:
+        reporters = columns["requester_name"]
+        columns["requester_email"] = [name if name and "@" in name else None for name in reporters]
+        columns["requester_name"] = [None if name and "@" in name else name for name in reporters]
+
+
+def _status(collector: Collector, status: str | None, category: str | None, label: str | None) -> str | None:
+    if label and collector.status(label) == "closed":
+        return label
+    return status if collector.status(status) or not category else category
+
+
+def reader_for(record: Record) -> Reader | None:
+    data = record.data
+    if "key" in data and isinstance(data.get("fields"), dict):
+        return _read_issue
+    if "body" in data and "created" in data and isinstance(data.get("author"), dict):
+        return _read_comment
+    return _read_feedback if data.get("type") == "csat" and "rating" in data else None
+
+
+def _read_issue(record: Record) -> None:
+    key, issue = record.data["key"], record.data["fields"]
+    category = _CATEGORIES.get(dig(issue, "status", "statusCategory", "key"))
+    reporter = issue.get("reporter")
+    custom = [value for name, value in issue.items() if name.startswith("customfield_")]
+    rating = next(filter(None, (dig(value, "rating") for value in custom)), None)
+    fields = {
+        "ticket_id": key,
+        "subject": issue.get("summary"),
+        "body": _text(issue.get("description")),
+        "status": _status(
+            record.collector, dig(issue, "status", "name"), category, dig(issue, "resolution", "name")
+        ),
+        "csat": rating and f"{rating}/5",
+        "tags": issue.get("labels"),
+        "requester_name": dig(reporter, "displayName"),
+        "requester_email": dig(reporter, "emailAddress"),
+        "created_at": issue.get("created"),
+        "updated_at": issue.get("updated") if isinstance(issue.get("updated"), str) else None,
+    }
+    listed = issue.get("comment")
+    listed = listed.get("comments") if isinstance(listed, dict) else listed
+    comments = [comment for entry in listed or () if (comment := _comment(record, entry))]
+    record.add_ticket(_JIRA, fields, {})
+    part = Part(at=record.time(fields["updated_at"]), comments=comments, requester_id=_account(reporter))
+    record.add_part(_JIRA, key, "thread", part)
+
+
+def _account(person: object) -> str | None:
+    return text_of(dig(person, "accountId") or dig(person, "name"))
+
+
+def _comment(record: Record, data: Json) -> Comment | None:
+    if not (body := _text(data.get("body"))):
+        return None
+    created = data.get("created")
+    return Comment(
+        body=body,
+        id=text_of(data.get("id")),
+        # A comment that is restricted to a role or group is internal, whatever else it says.
+        public=False if data.get("visibility") else data.get("public", data.get("jsdPublic")),
+        author_id=_account(data.get("author")),
+        author=dig(data, "author", "displayName"),
+        author_email=dig(data, "author", "emailAddress"),
+        at=record.time(dig(created, "iso8601") or created),
+        automatic=dig(data, "author", "accountType") == "app",
+    )
+
+
+def _read_comment(record: Record) -> None:
+    # Its link usually holds the issue's number, not its key, and then only the file's name can say.
+    link = str(record.get("self") or record.get("_links", "self"))
+    key = re.search(r"/(?:issue|request)/([A-Z][A-Z0-9_]*-\d+)/", link)
+    if comment := _comment(record, record.data):
+        record.add_part(_JIRA, key and key[1], f"comment:{comment.id}", Part(comments=[comment]))
+
+
+def _read_feedback(record: Record) -> None:
+    csat = record.collector.csat(record.row, f"{record.data['rating']}/5")
+    record.add_part(_JIRA, None, "rating", Part(csat=csat))
+
+
+def _text(value: object) -> str | None:
+    return text_of(_document_text(value) if isinstance(value, dict) else value)
+
+
+def _document_text(node: Any) -> str:
+    """Atlassian Document Format as plain text, with each link's target after its words."""
+    kind = node.get("type")
+    own = node.get("text") or dig(node, "attrs", "text") or ""
+    if kind in ("inlineCard", "blockCard", "embedCard"):
+        own = f" {dig(node, 'attrs', 'url') or ''} "
+    for mark in node.get("marks") or ():
+        if (href := dig(mark, "attrs", "href")) and href != own:
+            own += f" ({href})"
+    inner = "".join(map(_document_text, node.get("content") or ()))
+    return f"{'- ' * (kind == 'listItem')}{own}{inner}" + ("\n" if kind in _BLOCKS else "")

@@ -1,0 +1,76 @@
+"""One JSON record on its way to a vendor's reader."""
+
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+from rag_regression.tickets.collector import Collector, Helpdesk
+from rag_regression.tickets.parts import Part
+from rag_regression.tickets.row_parts import PART_FIELDS
+from rag_regression.tickets.values import as_text
+
+Json = dict[str, Any]
+
+NO_TICKET_ID = (
+    "these comments or ratings do not say which ticket they belong to; save them beside their tickets "
+    "under a name that does, such as ticket-123-comments.json"
+)
+# Never a bare trailing number: comments-2.json is as likely to be page 2.
+_NAMED_TICKET = re.compile(
+    r"(?:(?:ticket|issue|request)s?[-_ /]?|^|/)((?-i:[A-Z][A-Z0-9]+-)?\d+)[-_ ./](?:comment|feedback|rating)"
+    r"|(?:comments?|feedback|rating)[-_ ./](?:(?:for[-_ ])?ticket[-_ ]?(\d+)|((?-i:[A-Z][A-Z0-9]+-\d+)))\.",
+    re.IGNORECASE,
+)
+
+
+@dataclass(slots=True)
+class Record:
+    data: Json
+    row: int
+    # The key that the record was listed under, and the page that holds that key.
+    wrapper: str
+    page: Json
+    collector: Collector
+
+    def get(self, *path: str) -> Any:
+        return dig(self.data, *path)
+
+    def time(self, value: object) -> datetime | None:
+        return self.collector.time(self.row, value)
+
+    def add_ticket(self, helpdesk: Helpdesk, fields: Json, custom: Mapping[str, object]) -> None:
+        """Add the ticket, with the fields that settings find by dotted path or among its `custom` fields."""
+        for field, path in self.collector.settings.columns.items():
+            value = custom.get(path.removeprefix("custom_fields."), self.get(*path.split(".")))
+            if value is not None and field != "ticket_id" and field not in PART_FIELDS:
+                fields[field] = value.get("value", value.get("name")) if isinstance(value, dict) else value
+        for field in ("plan", "product", "region", "locale"):
+            fields[field] = fields.get(field) or custom.get(field) or custom.get(f"cf_{field}")
+        self.collector.add_ticket(helpdesk, self.row, fields)
+
+    def add_part(self, helpdesk: Helpdesk, ticket_id: object, key: str, part: Part) -> None:
+        """Without `ticket_id`, the part belongs to the ticket that the file's name gives."""
+        if ticket_id is None and (named := _NAMED_TICKET.search(self.collector.file)):
+            ticket_id = named[1] or named[2] or named[3]
+        if ticket_id is None:
+            self.collector.set_aside(self.row, NO_TICKET_ID)
+        else:
+            self.collector.add_part(helpdesk, self.row, ticket_id, key, part)
+
+
+Reader = Callable[[Record], None]
+
+
+def dig(value: Any, *path: str) -> Any:
+    """The value at a path of keys, or None where the path ends early."""
+    for key in path:
+        if not isinstance(value, dict):
+            return None
+        value = value.get(key)
+    return value
+
+
+def text_of(value: object) -> str | None:
+    return (as_text(value) or "").strip() or None
