@@ -72,7 +72,8 @@ def reason_to_set_aside(candidate: Candidate, obsolete_before: date | None) -> S
         return "spam"
     if not candidate.question or (ticket.status == "closed" and len(content_words(candidate.question)) < 3):
         return "no_question"
-    if ticket.outcome == "reversed":
+    # Where it was the assistant that was overruled, the ticket makes the best test of all.
+    if ticket.outcome == "reversed" and not (ticket.assistant_involved or ticket.assistant_answer):
         return "reversed"
     too_old = obsolete_before and ticket.created_at and ticket.created_at.date() < obsolete_before
     if too_old or _tagged(candidate, "obsolete", "outdated") or _SINCE_FIXED.search(candidate.resolution):
