@@ -71,7 +71,7 @@ class _MarkupTexts(HTMLParser):
 
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
         self.handle_endtag(tag)
-        self._open_tag = tag
+        self._open_tag = "staff" if "staff" in (dict(attrs).get("class") or "").split() else tag
         for name, value in attrs:
             if value and (name in _TEXT_ATTRIBUTES or name.startswith("data-")):
                 self.handle_comment(value)
@@ -84,7 +84,7 @@ class _MarkupTexts(HTMLParser):
         if self._continues:
             place, before = self.texts[-1]
             self.texts[-1] = (place, before + data)
-        elif data.strip() and self._open_tag != "style":
+        elif data.strip() and self._open_tag not in ("style", "staff"):
             self.handle_comment(data)
             self._continues = True
 

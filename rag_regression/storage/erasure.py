@@ -3,91 +3,126 @@
 Tables are found by their columns, so that a new table is erased without being named here.
 """
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime
+from typing import NamedTuple
+
+from pydantic import BaseModel
 
 from rag_regression.storage.audit import quoted
 from rag_regression.storage.rows import read_rows, write_rows
 from rag_regression.storage.store import Connection, Store
+
+_GIVEN = "(SELECT unnest($1::VARCHAR[]))"
+_HAS_EMAIL = f"lower(trim(requester_email)) IN {_GIVEN}"
+
+
+class Match(NamedTuple):
+    ticket_ref: str
+    ticket_id: str
+    source_file: str | None
+
+    def __str__(self) -> str:
+        return f"{self.ticket_ref} (from {self.source_file})"
+
+
+class LogEntry(BaseModel):
+    at: datetime
+    who: str
+    action: str
+    reason: str | None
+    tickets: list[str]
 
 
 def now() -> datetime:
     return datetime.now(UTC).replace(tzinfo=None)
 
 
+def tickets_named(store: Store, name: str) -> list[Match]:
+    """By the helpdesk's id, or by `ticket_ref`."""
+    return _matches(store, "$1 IN (ticket_ref, ticket_id) OR ltrim(ticket_id, '#') = ltrim($1, '#')", name)
+
+
+def tickets_of_organization(store: Store, name: str) -> list[Match]:
+    plain = r"trim(regexp_replace(lower(strip_accents({})), '[^\pL\pN]+', ' ', 'g'))"
+    return _matches(store, f"{plain.format('organization')} = {plain.format('$1')}", name)
+
+
+def tickets_with_email(store: Store, email: str) -> list[Match]:
+    """The tickets that the address wrote, was copied on, or is quoted in."""
+    condition = """
+        regexp_matches(lower(concat_ws(' ', requester_email, subject, body, resolution, assistant_answer,
+                                       requester_name, messages)), $1)
+        OR ticket_ref IN (SELECT ticket_ref FROM ticket_parts WHERE regexp_matches(lower(content), $1))
+    """
+    return _matches(store, condition, _whole_address(email))
+
+
+def files_read_for(store: Store, refs: Sequence[str]) -> set[str]:
+    with store.vault() as vault:
+        return _distinct(vault, "source_file", f"ticket_ref IN {_GIVEN}", list(refs))
+
+
+def refs_ingested_before(store: Store, moment: datetime) -> list[str]:
+    return [match.ticket_ref for match in _matches(store, "ingested_at < $1", moment)]
+
+
+def returned_refs(store: Store) -> set[str]:
+    """Erased tickets of which a step that was under way at the time has since written rows."""
+    with store.vault() as vault:
+        return _distinct(vault, "ticket_ref", "ticket_ref IN (SELECT forgotten_ref FROM forgotten_tickets)")
+
+
 def begin_erasure(
     store: Store,
-    refs: Sequence[str],
+    refs: Iterable[str],
     who: str,
     reason: str,
     emails: Sequence[str],
     logged_before: datetime | None,
 ) -> tuple[int, int]:
     """Delete the vault's rows and record an unfinished erasure. Returns how many tickets and other rows went."""
+    wanted = sorted(set(refs))
     with store.vault() as vault:
-        tickets = len(
-            _values(
-                vault,
-                "SELECT DISTINCT ticket_ref FROM raw_tickets WHERE ticket_ref IN (SELECT unnest($1))",
-                refs,
-            )
-        )
-        test_ids = {
-            test_id
-            for table in set(_tables_with(vault, "ticket_ref")) & set(_tables_with(vault, "test_id"))
-            for test_id in _values(
-                vault, f"SELECT DISTINCT test_id FROM {table} WHERE ticket_ref IN (SELECT unnest($1))", refs
-            )
-        }
-        known = set(
-            _values(
-                vault,
-                "SELECT forgotten_ref FROM forgotten_tickets WHERE forgotten_ref IN (SELECT unnest($1))",
-                refs,
-            )
-        )
-        new = [ref for ref in dict.fromkeys(refs) if ref not in known]
-        derived = _delete(vault, "ticket_ref", "ticket_ref IN (SELECT unnest($1))", list(refs))
-        others = _delete(
-            vault, "requester_email", "lower(trim(requester_email)) IN (SELECT unnest($1))", list(emails)
-        )
-        if logged_before:
-            others += _delete(vault, "logged_at", "logged_at < $1", logged_before)
+        count = f"SELECT count(*) FROM raw_tickets WHERE ticket_ref IN {_GIVEN}"
+        tickets = vault.execute(count, [wanted]).fetchall()[0][0]
+        test_ids = _distinct(vault, "test_id", f"ticket_ref IN {_GIVEN}", wanted)
+        known = vault.execute(f"FROM forgotten_tickets WHERE forgotten_ref IN {_GIVEN}", [wanted]).fetchall()
+        new = set(wanted) - {ref for ref, _ in known}
+        derived = _delete(vault, "ticket_ref", f"ticket_ref IN {_GIVEN}", wanted)
+        others = _delete(vault, "logged_at", "logged_at < $1", logged_before)
+        others += _delete(vault, "requester_email", _HAS_EMAIL, [email.lower() for email in emails])
+        for email in emails:
+            # Served requests and traces quote addresses, and need not belong to a ticket.
+            quotes = "regexp_matches(lower(to_json(erased)), $1)"
+            others += _delete(vault, "logged_at", quotes, _whole_address(email))
         if new or derived or others:
             write_rows(
                 vault, "forgotten_tickets", [{"forgotten_ref": ref, "forgotten_at": now()} for ref in new]
             )
             vault.execute(
                 "INSERT INTO erasures VALUES (?, ?, ?, ?, ?, ?, false)",
-                [now(), who, reason, list(refs), sorted(filter(None, test_ids)), others],
+                [now(), who, reason, wanted, sorted(test_ids), others],
             )
     return tickets, others
 
 
-def unfinished_erasures(store: Store) -> tuple[list[str], list[str]] | None:
-    """The ticket refs and test ids whose bytes may linger, or None if every erasure is finished."""
+def unfinished_erasures(store: Store) -> list[tuple[list[str], list[str]]]:
+    """The ticket refs and test ids of each erasure whose bytes may linger."""
     with store.vault() as vault:
-        rows = vault.execute(
+        return vault.execute(
             "SELECT erased_refs, erased_test_ids FROM erasures WHERE NOT finished"
         ).fetchall()
-    if not rows:
-        return None
-    return [ref for refs, _ in rows for ref in refs], [test_id for _, ids in rows for test_id in ids]
 
 
 def finish_erasures(store: Store, refs: Sequence[str]) -> None:
     with store.warehouse() as warehouse:
-        _delete(warehouse, "ticket_ref", "ticket_ref IN (SELECT unnest($1))", list(refs))
+        _delete(warehouse, "ticket_ref", f"ticket_ref IN {_GIVEN}", list(refs))
     store.rewrite("warehouse")
     store.rewrite("vault")
     with store.vault() as vault:
         vault.execute("UPDATE erasures SET finished = true WHERE NOT finished")
-
-
-def refs_ingested_before(store: Store, moment: datetime) -> list[str]:
-    with store.vault() as vault:
-        rows = vault.execute("SELECT ticket_ref FROM raw_tickets WHERE ingested_at < ?", [moment]).fetchall()
-    return [ref for (ref,) in rows]
 
 
 def record_lookup(store: Store, ticket_ref: str, who: str) -> None:
@@ -95,30 +130,51 @@ def record_lookup(store: Store, ticket_ref: str, who: str) -> None:
         vault.execute("INSERT INTO ticket_lookups VALUES (?, ?, ?)", [now(), who, ticket_ref])
 
 
-def privacy_log(store: Store) -> list[dict[str, object]]:
+def read_log(store: Store) -> list[LogEntry]:
     """Every erasure and look-up, oldest first."""
+    query = """
+        SELECT erased_at AS "at", who, if(finished, 'erasure', 'unfinished erasure') AS action, reason,
+               erased_refs AS tickets
+        FROM erasures
+        UNION ALL SELECT looked_up_at, who, 'look-up', NULL, [looked_up_ref] FROM ticket_lookups
+        ORDER BY "at"
+    """
     with store.vault() as vault:
-        return read_rows(
-            vault,
-            """
-            SELECT erased_at AS "at", who, 'erasure' AS action, reason, erased_refs AS tickets, finished FROM erasures
-            UNION ALL SELECT looked_up_at, who, 'look-up', NULL, [looked_up_ref], true FROM ticket_lookups
-            ORDER BY "at"
-            """,
-        )
+        return [LogEntry.model_validate(row) for row in read_rows(vault, query)]
 
 
-def _tables_with(connection: Connection, column: str) -> list[str]:
-    query = "SELECT table_name FROM duckdb_columns() SEMI JOIN duckdb_tables() USING (table_oid) WHERE column_name = ?"
-    return [quoted(table) for (table,) in connection.execute(query, [column]).fetchall()]
+def _whole_address(email: str) -> str:
+    """jo@x.example is in neither mojo@x.example nor jo@x.example.org. In JSON it may follow an escaped newline."""
+    return rf"(?:^|[^\w.+-]|\\[nrt]){re.escape(email.lower())}(?:$|[^\w.-]|[.-](?:$|\W))"
 
 
-def _values(connection: Connection, query: str, wanted: Sequence[str]) -> list[str]:
-    return [value for (value,) in connection.execute(query, [list(wanted)]).fetchall()] if wanted else []
+def _matches(store: Store, condition: str, parameter: object) -> list[Match]:
+    with store.vault() as vault:
+        query = f"SELECT ticket_ref, ticket_id, source_file FROM raw_tickets WHERE {condition}"
+        return [Match(*row) for row in vault.execute(query, [parameter]).fetchall()]
+
+
+def _tables_with(connection: Connection, *columns: str) -> list[str]:
+    query = """
+        SELECT table_name FROM duckdb_columns() SEMI JOIN duckdb_tables() USING (table_oid)
+        GROUP BY table_name HAVING list_has_all(list(column_name), ?)
+    """
+    return [quoted(table) for (table,) in connection.execute(query, [list(columns)]).fetchall()]
+
+
+def _distinct(connection: Connection, column: str, condition: str, *parameters: object) -> set[str]:
+    """A column's values in the matching rows of every table that derives from tickets."""
+    return {
+        value
+        for table in _tables_with(connection, column, "ticket_ref")
+        for (value,) in connection.execute(
+            f"SELECT DISTINCT {column} FROM {table} WHERE {column} IS NOT NULL AND {condition}", parameters
+        ).fetchall()
+    }
 
 
 def _delete(connection: Connection, column: str, condition: str, parameter: object) -> int:
     return sum(
-        connection.execute(f"DELETE FROM {table} WHERE {condition}", [parameter]).fetchall()[0][0]
+        connection.execute(f"DELETE FROM {table} AS erased WHERE {condition}", [parameter]).fetchall()[0][0]
         for table in (_tables_with(connection, column) if parameter else ())
     )

@@ -45,7 +45,7 @@ def forget_refs(
         if unfinished := stored.unfinished_erasures(store):
             for name in _SCRATCH_FOLDERS:
                 shutil.rmtree(project.state_folder(name))
-            stored.finish_erasures(store, unfinished[0])
+            stored.finish_erasures(store, [ref for refs, _ in unfinished for ref in refs])
     return ErasureSummary(tickets=tickets, other_rows=others)
 
 
@@ -53,6 +53,7 @@ def apply_retention(project: Project) -> ErasureSummary:
     days = project.settings.privacy.retention_days
     cutoff = stored.now() - timedelta(days=days)
     expired = stored.refs_ingested_before(project.store, cutoff)
+    expired += stored.returned_refs(project.store)
     return forget_refs(project, expired, f"retention of {days} days", logged_before=cutoff)
 
 

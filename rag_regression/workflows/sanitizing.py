@@ -2,8 +2,14 @@
 
 import threading
 from collections import defaultdict
+from collections.abc import Iterator
+from pathlib import Path
 
+from pydantic import BaseModel
+
+from rag_regression.files import read_json_lines
 from rag_regression.privacy.sanitizer import Sanitizer
+from rag_regression.progress import track
 from rag_regression.project import Project
 from rag_regression.settings.privacy import PrivacySettings
 from rag_regression.tickets.cleaning import clean_text
@@ -27,6 +33,11 @@ _PLAIN_FIELDS = {
 
 _sanitizers: dict[tuple[str, str | None], Sanitizer] = {}
 _opening = threading.Lock()
+
+
+class _Row(BaseModel):
+    id: int | str
+    text: str
 
 
 def open_sanitizer(project: Project) -> Sanitizer:
@@ -82,3 +93,13 @@ def sanitize_ticket(sanitizer: Sanitizer, ticket: Ticket, settings: PrivacySetti
             if body
         ),
     )
+
+
+def redact_file(project: Project, path: Path) -> Iterator[dict[str, object]]:
+    """Each row of a JSON Lines file, redacted, with the offsets of what was removed from its text."""
+    rows = read_json_lines(path, _Row)
+    sanitizer = open_sanitizer(project)
+    for row in track(rows, "Redacting"):
+        redaction = sanitizer.redact(row.text)
+        spans = [{"start": span.start, "end": span.end, "type": span.type} for span in redaction.spans]
+        yield {"id": row.id, "text": redaction.text, "spans": spans}
