@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cache, cached_property
+from functools import cached_property
 from itertools import pairwise
 from pathlib import PurePosixPath
 
@@ -41,7 +41,7 @@ _OPENING_WORDS = 60
 class _Document:
     id: str
     chunks: list[Chunk] = field(default_factory=list)
-    # The pages and headings that link to it. Whoever moves a page mends those links.
+    # The words and places of the links to it. Whoever moves a page mends those links.
     inbound: set[Hashable] = field(default_factory=set)
 
     @property
@@ -146,8 +146,9 @@ class _Evidence:
             "headings": cosine(lambda d: d.headings),
         }
         survivors = np.array([id_ in before for id_ in new])
+        has_gained = (self._carried + signs["links"])[:, survivors] > 0
         for sign in ("words", "opening", "headings", "title", "name"):
-            signs[sign][:, survivors] *= _SURVIVOR_DISCOUNT
+            signs[sign][:, survivors] *= _SURVIVOR_DISCOUNT * has_gained
         scores = np.sum([weight * signs[sign] for sign, weight in _WEIGHTS.items()], axis=0)
         self._scores = scores - _CLAIMED_PENALTY * (scores.max(axis=0) - scores)
 
@@ -187,14 +188,13 @@ class _Evidence:
 
 def _documents(kb: KnowledgeBase) -> dict[str, _Document]:
     documents = {id_: _Document(id_) for id_ in kb.doc_ids}
-    resolve = cache(kb.resolve_link)
     for chunk in (chunk for chunk in kb.chunks if not chunk.is_step):
         documents[chunk.doc_id].chunks.append(chunk)
         page, heading = PurePosixPath(chunk.doc_id).stem, chunk.heading_path[-1].casefold()
-        for position, link in enumerate(chunk.links):
-            target = doc_id_of(resolve(link.partition("#")[0]) or "")
+        for text, link in chunk.links:
+            target = doc_id_of(kb.resolve_link(link, chunk.doc_id) or "")
             if target in documents and target != chunk.doc_id:
-                documents[target].inbound |= {page, (heading,), (heading, position)}
+                documents[target].inbound |= {text.casefold(), (page,), (heading, text.casefold())}
     return documents
 
 
@@ -211,11 +211,12 @@ def _redirects(old_kb: KnowledgeBase, new_kb: KnowledgeBase) -> dict[str, str]:
 
 def _is_address_of(address: str, doc_id: str, kb: KnowledgeBase) -> bool:
     """Stricter than `resolve_link`, for which the same file name in another folder will do."""
-    given, url = parse_address(address).segments, kb.find(doc_id)[0].url
-    if kb.redirects.get(address) == doc_id or (url and parse_address(url).segments == given):
-        return True
-    path = parse_address(doc_id).segments
-    return not url and all(a == b for a, b in zip(reversed(given), reversed(path), strict=False))
+    url = kb.find(doc_id)[0].url
+    given, own = parse_address(address), parse_address(url or doc_id)
+    # A site may serve its files under a prefix, or from a folder that its addresses leave out.
+    ends_alike = all(a == b for a, b in zip(reversed(given.segments), reversed(own.segments), strict=False))
+    same_locale = given.locale == own.locale or not (given.locale and own.locale)
+    return kb.redirects.get(address) == doc_id or (ends_alike and same_locale)
 
 
 def _details(was: _Document, now: _Document, placed: _Place) -> tuple[Detail, ...]:

@@ -25,7 +25,7 @@ def phrases(found: Sequence[str]) -> set[tuple[str, ...]]:
 
 
 class Overlap:
-    """Two lists of texts over one vocabulary. Each measure has a row per chosen old text and a column per new."""
+    """Two lists of texts. Each measure has a row per chosen old text, and a column per new one."""
 
     def __init__(self, old: Iterable[Features], new: Iterable[Features]) -> None:
         columns: dict[Hashable, int] = defaultdict(count().__next__)

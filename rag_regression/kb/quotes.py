@@ -70,8 +70,8 @@ class QuoteFinder:
                 passage = " ".join(found[start : start + length])
                 held = sum(wanted.get(feature, 0) for feature in self._features(passage))
                 share = held / (sum(wanted.values()) or 1)
-                # A further sentence must bring more than a stray word.
-                fit = share * (1 - 0.2 * (length - 1) / longest)
+                # A sentence may have been cut in two, but a neighbour must bring more than a stray phrase.
+                fit = share * (0.7 if length == longest else 0.98**length)
                 if fit > best_fit:
                     best, best_fit = Sighting(chunk, passage, share, verbatim=False), fit
         return best

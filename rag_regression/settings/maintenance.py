@@ -15,7 +15,7 @@ class MaintenanceSettings(Section):
         default=90,
         ge=1,
         le=36500,
-        description="Tickets this close to the newest one decide whether a topic is quiet or its severity holds.",
+        description="Tickets this close to the newest decide if a topic is quiet or a severity holds.",
     )
     duplicate_similarity: float = Field(
         default=0.92,

@@ -1,0 +1,227 @@
+"""Deliberate faults in a copy of the KB or in a recorded reply.
+
+What a mutant breaks does not depend on the facts that a case asserts, or no mutant could expose their lack.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+from itertools import cycle
+from typing import Literal
+
+from rag_regression.cases.case import Case, Evidence
+from rag_regression.evaluation.checks.citations import cited_by
+from rag_regression.evaluation.results import FailureClass
+from rag_regression.kb.chunk import Chunk
+from rag_regression.kb.ids import covers, doc_id_of, normalize_id, section_id_of
+from rag_regression.kb.knowledge_base import KnowledgeBase
+from rag_regression.language.sentences import sentences
+from rag_regression.language.words import STOP_WORDS, content_words
+from rag_regression.trace import Trace
+
+MutantKind = Literal[
+    "edit_fact",
+    "remove_chunk",
+    "deprecated_policy",
+    "bury_chunk",
+    "truncate_context",
+    "strip_citations",
+    "unsupported_answer",
+    "answer_abstention",
+]
+
+# The failure classes that point at each fault.
+RIGHT_CAUSES: dict[MutantKind, set[FailureClass]] = {
+    "edit_fact": {"knowledge_gap", "missing_facts", "unsupported_generation"},
+    "remove_chunk": {"knowledge_gap", "stale_expectation", "retrieval_miss"},
+    # A careful assistant declines when two policies disagree, and a careless one quotes the old one.
+    "deprecated_policy": {
+        "forbidden_retrieval",
+        "ambiguous_evidence",
+        "needless_abstention",
+        "unsupported_generation",
+        "missing_facts",
+    },
+    "bury_chunk": {"ranking_miss", "retrieval_miss"},
+    "truncate_context": {"context_assembly_miss"},
+    "strip_citations": {"citation_failure"},
+    "unsupported_answer": {"unsupported_generation", "missing_facts"},
+    "answer_abstention": {"abstention_failure"},
+}
+
+_DECOYS = 6
+_CONTEXT_LEFT = 40
+_NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
+_WORD = re.compile(r"[^\W\d]\w*")
+_CITATION = re.compile(r"\[[^\]]*\]|【[^】]*】|https?://\S+")
+_STAND_INS = ("quarterly", "voucher", "courier", "archive", "reseller", "ledger", "manual", "regional")
+
+
+@dataclass(frozen=True)
+class Passing:
+    """A case that passes, and the reply with which it does."""
+
+    case: Case
+    trace: Trace
+
+
+@dataclass(frozen=True)
+class KbMutant:
+    kind: MutantKind
+    target: str
+    related: Sequence[Passing]
+    # Made on demand: each is a whole KB.
+    chunks: Callable[[], list[Chunk]]
+    would_catch: str
+
+
+@dataclass(frozen=True)
+class ReplyMutant:
+    kind: MutantKind
+    case: Case
+    trace: Trace
+    would_catch: str
+
+
+def kb_mutants(kb: KnowledgeBase, suite: Sequence[Passing]) -> Iterator[KbMutant]:
+    """Faults in each section on which a passing case rests."""
+    resting: dict[str, list[Passing]] = defaultdict(list)
+    for passing in suite:
+        for id_ in _rests_on(passing):
+            if kb.find(id_):
+                resting[id_].append(passing)
+    marks_policies = any(chunk.kind == "policy" for chunk in kb.chunks)
+    for id_, related in resting.items():
+        mutant = partial(KbMutant, target=id_, related=related)
+        section, query = kb.find(id_), related[0].case.query
+        require = f'Add "{id_}" to must_include.'
+        yield mutant("remove_chunk", chunks=partial(_without, kb, id_), would_catch=require)
+        yield mutant(
+            "bury_chunk",
+            chunks=partial(_with_decoys, kb, section[0], query),
+            would_catch=f'Require "{id_}" with a max_rank_for_must_include of 5 or less.',
+        )
+        if edits := _edits(id_, section, related[0].case):
+            yield mutant(
+                "edit_fact",
+                chunks=partial(_edited, kb, id_, edits),
+                would_catch=f'Add to must_include_facts the fact in "{next(iter(edits))}"',
+            )
+            if section[0].kind == "policy" or not marks_policies:
+                yield _deprecated_policy(kb, id_, related, edits)
+
+
+def reply_mutants(passing: Passing) -> Iterator[ReplyMutant]:
+    """Faults in each part of a reply that the target exposes."""
+    case, trace = passing.case, passing.trace
+
+    def mutant(kind: MutantKind, would_catch: str, **changes: object) -> ReplyMutant:
+        return ReplyMutant(kind, case, trace.model_copy(update=changes), would_catch)
+
+    if case.expected_answer.should_abstain or trace.abstained:
+        yield mutant(
+            "answer_abstention",
+            "Set should_abstain to true.",
+            answer="Yes, that is allowed, and it applies to your account.",
+            abstained=None if trace.abstained is None else False,
+            fallback_reason=None,
+        )
+        return
+    if trace.prompt_context or trace.context_ids:
+        # The ids stay when the text is there to tell: a prompt builder lists what it meant to include.
+        cut = {"prompt_context": trace.prompt_context[:_CONTEXT_LEFT]} if trace.prompt_context else None
+        advice = "Add the section that answers it to must_include."
+        yield mutant("truncate_context", advice, **(cut or {"context_ids": ()}))
+    if cited_by(trace):
+        bare = trace.answer and _CITATION.sub("", trace.answer)
+        yield mutant("strip_citations", "Set requires_citation to true.", citations=(), answer=bare)
+    if trace.answer:
+        invented = " ".join(falsify(sentence, case.query) for sentence in sentences(trace.answer))
+        yield mutant(
+            "unsupported_answer", "Add what the answer must say to must_include_facts.", answer=invented
+        )
+
+
+def falsify(sentence: str, query: str) -> str:
+    """The sentence with other numbers or, if it has none, other words. What the query says is left in."""
+    given = {*content_words(query), *_NUMBER.findall(query)}
+    changed = _NUMBER.sub(lambda number: number[0] if number[0] in given else _other(number[0]), sentence)
+    if changed != sentence:
+        return changed
+    kept, stand_ins = given | STOP_WORDS, cycle(_STAND_INS)
+    return _WORD.sub(lambda word: word[0] if word[0].casefold() in kept else next(stand_ins), sentence)
+
+
+def _other(number: str) -> str:
+    return re.sub(r"\d+", lambda digits: str(2 * int(digits[0][:9]) + 7), number, count=1)
+
+
+def _rests_on(passing: Passing) -> list[str]:
+    """The sections that the case requires, else those that its reply cited."""
+    if required := passing.case.expected_retrieval.must_include:
+        return list(map(normalize_id, required))
+    cited = () if passing.trace.abstained else passing.trace.citations or ()
+    return list(dict.fromkeys(map(section_id_of, cited)))
+
+
+def _edits(id_: str, section: Sequence[Chunk], case: Case) -> dict[str, str]:
+    """The sentence nearest the case's quotation, else its query, with the falsehood to put in its place."""
+    quotes = {normalize_id(key): known for key, known in case.expected_retrieval.evidence.items()}
+    wanted = set(content_words(quotes.get(id_, Evidence()).quote or case.query))
+    said = [sentence for chunk in section for sentence in sentences(chunk.body)]
+    nearest = max(said, key=lambda sentence: len(wanted.intersection(content_words(sentence))), default="")
+    falsehood = falsify(nearest, case.query)
+    return {nearest: falsehood} if falsehood != nearest else {}
+
+
+def _edit(chunk: Chunk, edits: dict[str, str]) -> Chunk:
+    text = chunk.text
+    for sentence, falsehood in edits.items():
+        text = text.replace(sentence, falsehood)
+    return chunk.model_copy(update={"text": text})
+
+
+def _edited(kb: KnowledgeBase, id_: str, edits: dict[str, str]) -> list[Chunk]:
+    return [_edit(chunk, edits) if covers(id_, chunk.id) else chunk for chunk in kb.chunks]
+
+
+def _without(kb: KnowledgeBase, id_: str) -> list[Chunk]:
+    return [chunk for chunk in kb.chunks if not covers(id_, chunk.id)]
+
+
+def _with_decoys(kb: KnowledgeBase, buried: Chunk, query: str) -> list[Chunk]:
+    """Pages that repeat the question and do not answer it."""
+    decoys = [
+        Chunk(
+            id=f"mutants/decoy-{number}.md#top",
+            doc_id=f"mutants/decoy-{number}.md",
+            heading_path=buried.heading_path,
+            text=f"{' > '.join(buried.heading_path)}\n{query} {query} See the {word} notes.",
+        )
+        for number, word in enumerate(_STAND_INS[:_DECOYS])
+    ]
+    return [*kb.chunks, *decoys]
+
+
+def _deprecated_policy(
+    kb: KnowledgeBase, id_: str, related: Sequence[Passing], edits: dict[str, str]
+) -> KbMutant:
+    """The article's real predecessor put back in force, else a copy of the section that says otherwise."""
+    mutant, doc_id = partial(KbMutant, "deprecated_policy", id_, related), doc_id_of(id_)
+    successors = {chunk.doc_id: chunk.superseded_by for chunk in kb.chunks if chunk.superseded_by}
+    if old := {was for was, now in successors.items() if covers(doc_id, kb.resolve_link(now) or "")}:
+        in_force = {"effective_to": None, "superseded_by": None}
+        return mutant(
+            lambda: [c.model_copy(update=in_force) if c.doc_id in old else c for c in kb.chunks],
+            f'Add "{min(old)}" to must_not_include.',
+        )
+    address = {"doc_id": f"mutants/old/{doc_id}", "url": None}
+    copies = [
+        _edit(c, edits).model_copy(update={"id": f"mutants/old/{c.id}", **address}) for c in kb.find(id_)
+    ]
+    return mutant(
+        lambda: [*kb.chunks, *copies],
+        "Set max_rank_for_must_include to 1, and put the fact in must_include_facts.",
+    )

@@ -1,0 +1,121 @@
+"""Required facts that the evidence used to state and no longer does."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from difflib import SequenceMatcher
+
+from rag_regression.kb.quotes import QuoteFinder
+from rag_regression.language.facts import match_fact
+from rag_regression.language.quantities import quantities
+from rag_regression.language.sentences import sentences
+from rag_regression.maintenance.whereabouts import RECOGNISABLE_SHARE, Trail
+
+# Whether a text states a fact in other words; None when it cannot tell.
+Entailment = Callable[[str, str], bool | None]
+
+_TOKEN = re.compile(r"\w+(?:[.,'\-]\w+)*|\S")
+_LONGEST_STAND_IN = 6
+
+
+@dataclass(frozen=True)
+class ChangedFact:
+    fact: str
+    trail: Trail
+    old_text: str | None
+    new_text: str | None
+    # The fact as the KB has it now, if that can be read off.
+    replacement: str | None
+
+
+def changed_facts(
+    facts: Sequence[str], trails: Sequence[Trail], finder: QuoteFinder, entails: Entailment
+) -> Iterator[ChangedFact]:
+    for fact in facts:
+        changes = [_change(fact, trail, finder, entails) for trail in trails]
+        unmoved = (t for t, change in zip(trails, changes, strict=True) if change is None)
+        if not any(match_fact(fact, _text_now(trail)) == "stated" for trail in unmoved):
+            yield from [change for change in changes if change][:1]
+
+
+def _change(fact: str, trail: Trail, finder: QuoteFinder, entails: Entailment) -> ChangedFact | None:
+    if trail.untouched:
+        return None
+    earlier = [*sentences(trail.quote or ""), *(s for chunk in trail.was for s in sentences(chunk.body))]
+    before = next((sentence for sentence in earlier if match_fact(fact, sentence) == "stated"), None)
+    if before is None:
+        return _change_of_meaning(fact, trail, finder, entails)
+    sighting = finder.sight_among(before, trail.now)
+    after = sighting.passage if sighting and sighting.share >= RECOGNISABLE_SHARE else None
+    # The sentence decides first: the old number may survive beside it, about something else.
+    verdict = match_fact(fact, after or "")
+    if verdict == "stated" or (verdict == "absent" and match_fact(fact, _text_now(trail)) == "stated"):
+        return None
+    if after is None or verdict == "negated":
+        return ChangedFact(fact, trail, before, after or _contradiction(fact, trail), None)
+    return ChangedFact(fact, trail, before, after, _restate(fact, before, after))
+
+
+def _change_of_meaning(
+    fact: str, trail: Trail, finder: QuoteFinder, entails: Entailment
+) -> ChangedFact | None:
+    """For a fact that was never there word for word, or whose earlier text is not known."""
+    now = _text_now(trail)
+    if match_fact(fact, now) == "stated" or (trail.sighting and trail.sighting.verbatim):
+        return None
+    before = trail.quote or "\n".join(chunk.body for chunk in trail.was)
+    if not before:
+        after = _contradiction(fact, trail)
+        return ChangedFact(fact, trail, None, after, with_new_quantity(fact, "", after)) if after else None
+    sighting = finder.sight_among(before, trail.now)
+    after = sighting.passage if sighting and sighting.passage else now
+    replacement = with_new_quantity(fact, before, after)
+    if replacement or (entails(now, fact) is False and entails(before, fact)):
+        return ChangedFact(fact, trail, before, after, replacement)
+    return None
+
+
+def _text_now(trail: Trail) -> str:
+    return "\n".join(chunk.text for chunk in trail.now)
+
+
+def _contradiction(fact: str, trail: Trail) -> str | None:
+    said = (sentence for chunk in trail.now for sentence in sentences(chunk.body))
+    return next((s for s in said if match_fact(fact, s) in ("other_number", "negated")), None)
+
+
+def _restate(fact: str, before: str, after: str) -> str | None:
+    proposals = (with_new_quantity(fact, before, after), _with_new_words(fact, before, after))
+    return next((new for new in proposals if new and match_fact(new, after) == "stated"), None)
+
+
+def with_new_quantity(fact: str, before: str, after: str) -> str | None:
+    """The fact with its one lost quantity swapped for the one new quantity of that dimension."""
+    old, new = ({q.amount: q for q in quantities(text)} for text in (before, after))
+    lost = [q for q in quantities(fact) if q.amount not in new]
+    if len(lost) != 1 or (before and lost[0].amount not in old):
+        return None
+    gained = [q for key, q in new.items() if key not in old and q.dimension == lost[0].dimension]
+    if len(gained) != 1:
+        return None
+    return fact[: lost[0].start] + after[gained[0].start : gained[0].end] + fact[lost[0].end :]
+
+
+def _with_new_words(fact: str, before: str, after: str) -> str | None:
+    """The words of `after` that stand where the fact stood in `before`."""
+    wanted, old = ([token.casefold() for token in _TOKEN.findall(text)] for text in (fact, before))
+    new = list(_TOKEN.finditer(after))
+    start = next((n for n in range(len(old)) if old[n : n + len(wanted)] == wanted), None)
+    if start is None:
+        return None
+    end, spans = start + len(wanted), []
+    matcher = SequenceMatcher(None, old, [token[0].casefold() for token in new], autojunk=False)
+    for operation, old_from, old_to, new_from, new_to in matcher.get_opcodes():
+        if old_from < end and old_to > start:
+            if operation == "equal":
+                spans += new[new_from + max(0, start - old_from) : new_to - max(0, old_to - end)]
+            elif operation == "replace" and new_to - new_from <= _LONGEST_STAND_IN:
+                spans += new[new_from:new_to]
+            else:
+                return None
+    return after[spans[0].start() : spans[-1].end()] if spans else None
