@@ -61,8 +61,12 @@ class LocalEmbedder:
         ids = np.array([encoding.ids], dtype=np.int64)
         feed = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
         tokens = self._session.run(None, {name: feed[name] for name in self._inputs})[0][0]
-        mean = tokens.mean(axis=0)
-        return np.asarray(mean / np.linalg.norm(mean), dtype=np.float32)
+        return unit(tokens.mean(axis=0))
+
+
+def unit(vectors: Vectors) -> Vectors:
+    """A vector, or each row, scaled to length 1. Zeros stay zeros."""
+    return np.asarray(vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-12), np.float32)
 
 
 def shorten(text: str) -> str:

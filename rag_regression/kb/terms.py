@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import pairwise
 
 from Stemmer import Stemmer
 
@@ -17,6 +18,11 @@ _IDENTIFIER = re.compile(r"(?:0x|\d*[a-z])[a-z\d_-]*|\d+_\w+")
 
 def terms(text: str) -> list[str]:
     return [term for word in content_words(text) for term in _terms_of(word)]
+
+
+def phrases(said: Sequence[str]) -> list[str]:
+    """Each pair of neighbouring terms."""
+    return [f"{first} {second}" for first, second in pairwise(said)]
 
 
 def identifiers(text: str) -> set[str]:

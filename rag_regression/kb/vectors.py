@@ -46,6 +46,8 @@ class VectorCache:
         """A row per text, embedding those that are new."""
         if new := self.missing(texts):
             self._embed(new)
+        if not texts:
+            return self.embedder.embed_kb_text([])
         return np.array([self._known[_key(text)] for text in texts], dtype=np.float32)
 
     def _embed(self, texts: Sequence[str]) -> None:

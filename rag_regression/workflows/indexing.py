@@ -8,7 +8,7 @@ from functools import cache
 from typing import TYPE_CHECKING
 
 from rag_regression.inference.embeddings import Embedder, load_embedder
-from rag_regression.kb.search import SearchIndex, texts_to_embed
+from rag_regression.kb.search import SearchIndex
 from rag_regression.kb.vectors import VectorCache
 from rag_regression.project import Project
 from rag_regression.workflows.releases import cache_folder, load_release, release_hash
@@ -70,7 +70,7 @@ def _open_vectors(project: Project, embedder: Embedder) -> VectorCache:
 
 
 def _plan(project: Project, release: str) -> list[str]:
-    texts = texts_to_embed(load_release(project, release))
+    texts = [chunk.text for chunk in load_release(project, release).chunks]
     return [json.dumps(text) for text in _open_vectors(project, open_embedder(project)).missing(texts)]
 
 

@@ -4,15 +4,18 @@ import hashlib
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
+from pathlib import Path
 
 import numpy as np
 
 from rag_regression.cases.files import load_cases
 from rag_regression.inference.embeddings import Embedder
+from rag_regression.kb.ids import doc_id_of
 from rag_regression.kb.knowledge_base import KnowledgeBase
 from rag_regression.mining.evidence import Suggester, linked_evidence
-from rag_regression.mining.evidence_signals import Example, Thread
-from rag_regression.progress import track
+from rag_regression.mining.evidence_history import Example
+from rag_regression.mining.evidence_signals import Thread, thread_vector
+from rag_regression.progress import progress_bar, track
 from rag_regression.project import Project
 from rag_regression.storage.kb import load_evidence_vectors, refs_that_may_link, replace_evidence_vectors
 from rag_regression.storage.tickets import load_tickets
@@ -23,6 +26,21 @@ MAX_APPROVED_CASES = 1000
 _MAX_TICKETS_SEARCHED = 20_000
 _TICKETS_A_STEP = 2000
 _TEXTS_A_STEP = 50
+
+
+@dataclass(frozen=True)
+class ArticleEvidence:
+    id: str
+    score: float
+    section: str
+
+
+@dataclass(frozen=True)
+class TicketEvidence:
+    ticket_id: str
+    confident: bool
+    confidence: float
+    evidence: list[ArticleEvidence]
 
 
 @dataclass(frozen=True)
@@ -38,6 +56,25 @@ def open_suggester(project: Project, release: str | None) -> Suggester:
     index = open_index(project, release, local=True)
     lessons = _lessons(project, index.kb)
     return Suggester(index, _embed(project, index.embedder, lessons))
+
+
+def suggest_for_file(project: Project, file: Path, release: str | None) -> Iterator[TicketEvidence]:
+    from rag_regression.workflows.intake import read_ticket_file
+
+    tickets = read_ticket_file(file, project.settings.tickets)
+    # The file is opened before the models are, so that a wrong one is refused at once.
+    batch = list(islice(tickets, _TEXTS_A_STEP))
+    suggester = open_suggester(project, release)
+    with progress_bar("Suggesting evidence", None) as advance:
+        while batch:
+            # Embedded together, on every core. The embedder remembers them for `suggest`.
+            suggester.index.embedder.embed([text for ticket in batch for text in Thread.of(ticket).texts])
+            for ticket in batch:
+                found = suggester.suggest(ticket)
+                articles = [ArticleEvidence(doc_id_of(e.id), e.score, e.id) for e in found.evidence]
+                yield TicketEvidence(ticket.ticket_id, found.confident, found.confidence, articles)
+            advance(len(batch))
+            batch = list(islice(tickets, _TEXTS_A_STEP))
 
 
 def _lessons(project: Project, kb: KnowledgeBase) -> list[_Lesson]:
@@ -94,7 +131,8 @@ def _embed(project: Project, embedder: Embedder, lessons: list[_Lesson]) -> list
     }
     if {text_hash for _, text_hash in to_keep} - stored.keys():
         replace_evidence_vectors(project.store, to_keep)
+    joined = (thread_vector(np.array([vectors[text] for text in it.thread.texts])) for it in lessons)
     return [
-        Example(it.thread, np.array([vectors[t] for t in it.thread.texts]), it.evidence, it.ticket_ref, it.ticket_id)
-        for it in lessons
+        Example(lesson.thread, vector, lesson.evidence, lesson.ticket_ref, lesson.ticket_id)
+        for lesson, vector in zip(lessons, joined, strict=True)
     ]
