@@ -83,7 +83,10 @@ def _is_slang(word: str) -> bool:
 
 def _is_misspelt(word: str) -> bool:
     """Nearly every short name is one slip from some word, so short words do not count."""
-    return len(word) >= 6 and _near_common_words().has(word)
+    if len(word) == 5:
+        swaps = (word[:at] + word[at + 1] + word[at] + word[at + 2 :] for at in range(1, 4))
+        return any(map(is_common, swaps))
+    return len(word) > 5 and _near_common_words().has(word)
 
 
 def _is_run_together(word: str) -> bool:

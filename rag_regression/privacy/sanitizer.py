@@ -91,8 +91,9 @@ class Sanitizer:
             or any(word.kind is Kind.NAME for word in Passage(label, self.vocabulary).words)
         )
 
-    def _search(self, text: str, spans: list[Span], *, guess: bool = True) -> list[Span]:
+    def _search(self, text: str, known: Sequence[Span], *, guess: bool = True) -> list[Span]:
         """Go round the stages until none finds more, so that sanitized text is left as it is."""
+        spans: list[Span] = []
         masked, passage = self._mask(text, spans)
         for _ in range(_MAX_ROUNDS):
             settled = True
@@ -102,8 +103,10 @@ class Sanitizer:
                     for span in self._analyzer.find(passage, stage)
                     if (guess or span.sure) and not self.vocabulary.publishes(span, passage.text)
                 ]
-                if new := self.not_kept(found, passage.text):
-                    spans = merge([*spans, *map(masked.in_original, new)], text)
+                # Known names wait for the first stage: replaced earlier, they would break up an email or a link.
+                new, known = [*known, *map(masked.in_original, self.not_kept(found, passage.text))], ()
+                if new:
+                    spans = merge([*spans, *new], text)
                     masked, passage = self._mask(text, spans)
                     settled = False
             if settled:

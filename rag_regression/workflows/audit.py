@@ -32,6 +32,7 @@ _NOT_TEXT = {".png", ".jpg", ".jpeg", ".gif", ".webp", ".ico", ".tmp"}
 _ID_FIELD = re.compile(
     r"(?:^|[._])(?:ids?|refs?|hash|release|version|revision|citations|must_(?:not_)?include)[.\d]*$"
 )
+_OWN_IDS = ("test_id", "source_ticket_id")
 _PUBLIC_TABLE = "kb_release_index"
 _REPORTED_FINDINGS = 50
 
@@ -99,6 +100,8 @@ class Auditor:
         self._known = _index(tuple(self.identities), self._sanitizer.vocabulary)
         self._dismissed = {dismissal.text.casefold() for dismissal in _dismissals(project)}
         self._found: dict[tuple[str, bool], list[Span]] = {}
+        # Read from the cases first, and then known for what they are where a report prints them bare.
+        self._own_ids: set[str] = set()
         self.sources: set[str] = set()
 
     @property
@@ -115,6 +118,8 @@ class Auditor:
         """Each finding with its text: in these files, or else in everything that leaves the vault."""
         for source, field, text in self._texts(files):
             self.sources.add(source)
+            if field.endswith(_OWN_IDS) and "@" not in text:
+                self._own_ids.add(text)
             for span in self.find(field, text):
                 leak = Leak(source=source, field=field, start=span.start, end=span.end, type=span.type)
                 yield leak, text[span.start : span.end]
@@ -132,6 +137,8 @@ class Auditor:
     def _texts(self, files: Sequence[Path]) -> Iterator[tuple[str, str, str]]:
         paths = self._project.paths
         usual = (paths.cases, paths.baseline, paths.labels, paths.calibration, paths.reports)
+        if not (files or self._project.is_set_up or any(map(Path.exists, usual))):
+            raise UserError(f"{self._project.root} holds nothing to audit. Name the project with --project.")
         for file in track(_files_in(files or [path for path in usual if path.exists()]), "Auditing files"):
             source = self._name_of(file)
             yield source, "file_id", file.name
@@ -156,7 +163,8 @@ class Auditor:
             return []
         spans = self._sanitizer.not_kept(list(self._known.find(text)), text)
         if not is_id or "@" in text or " " in text:
-            spans += self._sanitizer.detect_surely(text)
+            detected = self._sanitizer.detect_surely(text)
+            spans += [span for span in detected if text[span.start : span.end] not in self._own_ids]
         return [
             span
             for span in merge(spans, text)

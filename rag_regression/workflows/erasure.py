@@ -1,19 +1,20 @@
 """Erasing tickets for good, on request or when they expire, and the recorded way to read one."""
 
 import getpass
+import os
+import re
 import shutil
 from collections.abc import Iterable, Sequence
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
 
 from rag_regression.errors import UserError
 from rag_regression.project import Project
 from rag_regression.storage import erasure as stored
+from rag_regression.storage.scratch import scratch_folder
 from rag_regression.storage.tickets import load_tickets
 from rag_regression.tickets.ticket import Ticket
 from rag_regression.workflows.step import StepSummary
-
-# Folders in `state/` that hold work in progress. A run or a job that loses its files does that work again.
-_SCRATCH_FOLDERS = ("shards", "journals")
 
 
 class ErasureSummary(StepSummary):
@@ -43,8 +44,7 @@ def forget_refs(
             store, list(refs), who or getpass.getuser(), reason, emails, logged_before
         )
         if unfinished := stored.unfinished_erasures(store):
-            for name in _SCRATCH_FOLDERS:
-                shutil.rmtree(project.state_folder(name))
+            _erase_files(project, {name for refs, test_ids in unfinished for name in (*refs, *test_ids)})
             stored.finish_erasures(store, [ref for refs, _ in unfinished for ref in refs])
     return ErasureSummary(tickets=tickets, other_rows=others)
 
@@ -53,6 +53,9 @@ def apply_retention(project: Project) -> ErasureSummary:
     days = project.settings.privacy.retention_days
     cutoff = stored.now() - timedelta(days=days)
     expired = stored.refs_ingested_before(project.store, cutoff)
+    for journal in _journals(project):
+        if journal.stat().st_mtime < cutoff.replace(tzinfo=UTC).timestamp():
+            journal.unlink(missing_ok=True)
     expired += stored.returned_refs(project.store)
     return forget_refs(project, expired, f"retention of {days} days", logged_before=cutoff)
 
@@ -66,3 +69,23 @@ def original_ticket(project: Project, ticket_ref: str, who: str) -> Ticket:
         )
     stored.record_lookup(project.store, ticket_ref, who)
     return ticket
+
+
+def _erase_files(project: Project, names: set[str]) -> None:
+    """`names` are ticket refs and test ids."""
+    shutil.rmtree(project.state_folder("shards"))
+    # Making a scratch folder removes those that a killed ingest left behind.
+    with scratch_folder(project.state_folder("intake")):
+        pass
+    wanted = {name.encode() for name in names}
+    for journal in _journals(project):
+        # Blanked in place, since a run may be appending to the file.
+        with journal.open("rb+") as file:
+            for line in iter(file.readline, b""):
+                if not wanted.isdisjoint(re.findall(rb"[\w.-]+", line)):
+                    file.seek(-len(line), os.SEEK_CUR)
+                    file.write(re.sub(rb".", b" ", line))
+
+
+def _journals(project: Project) -> list[Path]:
+    return [path for path in project.state_folder("journals").rglob("[!.]*") if path.is_file()]

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from rag_regression.cases.case import Case
-from rag_regression.cases.files import located_cases
 from rag_regression.errors import UserError
 from rag_regression.progress import track
 from rag_regression.project import Project
@@ -16,7 +15,7 @@ from rag_regression.storage.erasure import Match
 from rag_regression.storage.tickets import ReadFile, read_files
 from rag_regression.workflows.erasure import ErasureSummary, forget_refs
 from rag_regression.workflows.intake import ingest, read_exports
-from rag_regression.workflows.proposals import proposed_cases
+from rag_regression.workflows.proposals import filed_cases, proposed_cases
 
 
 @dataclass(frozen=True)
@@ -63,7 +62,7 @@ def forget_tickets(project: Project, request: Request, who: str, *, dry_run: boo
             raise
         warnings += [str(error)] if _inbox(project) else []
     try:
-        cases = _filed_cases(project)
+        cases = filed_cases(project)
     except UserError as error:
         cases = []
         warnings.append(str(error))
@@ -96,7 +95,7 @@ def forget_tickets(project: Project, request: Request, who: str, *, dry_run: boo
 
 def source_of(project: Project, test_id: str) -> str:
     """The `ticket_ref` behind an approved case or a proposal."""
-    for case in (*_filed_cases(project), *proposed_cases(project)):
+    for case in (*filed_cases(project), *proposed_cases(project)):
         if case.test_id == test_id and case.source_ticket_id:
             return case.source_ticket_id
     raise UserError(f"No case or proposal '{one_line(test_id)}' comes from a ticket. Check the test id.")
@@ -129,10 +128,6 @@ def _check(request: Request) -> None:
         raise UserError("Say what to forget with --ticket, --email or --organization, and leave none empty.")
     if not all(re.fullmatch(r"[^\s@<>,]+@[^\s@<>,]+", email.strip()) for email in request.emails):
         raise UserError("--email takes one whole address, such as jo@example.com. Repeat it for several.")
-
-
-def _filed_cases(project: Project) -> list[Case]:
-    return [case for _, case in located_cases(project.paths.cases)] if project.paths.cases.exists() else []
 
 
 def _named(project: Project, name: str, cases: Sequence[Case]) -> list[Match]:
