@@ -26,10 +26,10 @@ _PASSAGE_MEANING = 0.5
 _PASSAGE_WORDS = 0.1
 _ARTICLE_MEANING = 0.3
 _ARTICLE_WORDS = 0.1
-_IDENTIFIER = 0.5
+_IDENTIFIER = 0.4
 _STEP_PENALTY = 0.03
 # Taken off a passage for each better one from its article, and again from its section.
-_SAME_ARTICLE_PENALTY = 0.05
+_SAME_ARTICLE_PENALTY = 0.08
 _SAME_SECTION_PENALTY = 0.1
 # Among a handful of articles, the average is no sign of what the whole subject shares.
 _ARTICLES_OF_DOUBT = 5

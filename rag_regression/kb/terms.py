@@ -14,6 +14,9 @@ _UNSPACED = re.compile(r"[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff]+")
 _JOINER = re.compile(r"[.\-_]+")
 # E4012, E-4012, 0x800CCC0E, ORA-00942 or ERR_CERT_INVALID, but not 2FA, 100GB or 115.2.
 _IDENTIFIER = re.compile(r"(?:0x|\d*[a-z])[a-z\d_-]*|\d+_\w+")
+_NUMBERED_ERROR = re.compile(r"\b(?:error|code|status)[\s:#(-]{1,3}(\d{3,}(?:\.\d+)*)\b", re.IGNORECASE)
+# People leave the letter off "E4012".
+_LETTERED_NUMBER = re.compile(r"[a-z]{1,4}(\d{3,})")
 
 
 def terms(text: str) -> list[str]:
@@ -27,11 +30,12 @@ def phrases(said: Sequence[str]) -> list[str]:
 
 def identifiers(text: str) -> set[str]:
     """The terms of the text's error codes and the like, whose neighbours in meaning are no use."""
-    return {
+    shaped = {
         _stem(_JOINER.sub("", word))
         for word in words(text)
         if _IDENTIFIER.fullmatch(word) and ("_" in word.strip("_") or sum(map(str.isdigit, word)) >= 3)
     }
+    return shaped | set(_NUMBERED_ERROR.findall(text))
 
 
 def with_synonyms(query: str, groups: Sequence[Sequence[str]]) -> str:
@@ -53,6 +57,8 @@ def _terms_of(word: str) -> tuple[str, ...]:
     whole = ["".join(parts)] if len(parts) > 1 and not pairs else []
     if whole and whole[0].isdigit():
         whole = [word]
+    if lettered := _LETTERED_NUMBER.fullmatch(word):
+        parts.append(lettered[1])
     kept = [*whole, *(part for part in parts if part not in STOP_WORDS)]
     return (*pairs, *map(_stem, kept))
 

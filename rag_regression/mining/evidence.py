@@ -13,20 +13,20 @@ from rag_regression.kb.ids import doc_id_of, section_id_of
 from rag_regression.kb.knowledge_base import KnowledgeBase
 from rag_regression.kb.search import SearchIndex
 from rag_regression.mining.evidence_history import Example, History
-from rag_regression.mining.evidence_model import STARTING_WEIGHTS, as_table, chances, fit_weights
+from rag_regression.mining.evidence_model import Model, as_table
 from rag_regression.mining.evidence_signals import Thread, text_signals, thread_vector
 from rag_regression.tickets.cleaning import ticket_links
 from rag_regression.tickets.ticket import Ticket
 
 ARTICLES = 5
-CONFIDENT_FROM = 0.88
+CONFIDENT_FROM = 0.83
 
 _MAX_FITTED_EXAMPLES = 1000
 # Fitting compares each example with every chunk, so a very large KB gets fewer.
 _MAX_FITTED_COMPARISONS = 20_000_000
 # The chances are shares among articles. Below these cosines, the best article may be merely the least bad.
 _FITS_FROM, _FITS_FULLY = 0.2, 0.45
-_CHOSEN_SECTION_WEIGHT = 0.15
+_CHOSEN_SECTION_WEIGHT = 0.3
 
 
 @dataclass(frozen=True)
@@ -55,7 +55,7 @@ class Suggester:
         """The examples come in order of worth: the first ones set the weights."""
         self.index, self._examples = index, examples
         self._history = History(examples, index.article_numbers) if examples else None
-        self._weights = fit_weights(self._lessons(self._history)) if self._history else STARTING_WEIGHTS
+        self._model = Model.fit(self._lessons(self._history)) if self._history else Model.starting()
         self._chosen_sections: defaultdict[str, Counter[str]] = defaultdict(Counter)
         for section in (chosen for example in examples for chosen in example.evidence if "#" in chosen):
             self._chosen_sections[doc_id_of(section)][section] += 1
@@ -70,7 +70,7 @@ class Suggester:
         vector = thread_vector(index.embedder.embed(thread.texts))
         signals = text_signals(index, thread, vector)
         signals["history"] = self._recall(thread, vector, ticket.ticket_id, ticket_ref)
-        chance = chances(as_table(signals)[eligible] @ self._weights)
+        chance = self._model.chances(as_table(signals)[eligible])
         best = np.argsort(-chance, kind="stable")[:ARTICLES]
         chance *= self._fit(signals, eligible[best[0]])
 

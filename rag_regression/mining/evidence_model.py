@@ -1,6 +1,10 @@
-"""From signals to the chance that each article is the evidence: a softmax, refitted to each project."""
+"""From signals to the chance that each article is the evidence, refitted to each project's own links."""
+
+from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,53 +13,100 @@ from rag_regression.kb.bm25 import Scores
 
 Floats = NDArray[np.float64]
 
-# Each signal's weight in a project with nothing to learn from, and how far examples may be expected to move it.
-_PRIOR = {
-    "passage_meaning": (8.0, 1.5),
-    "article_meaning": (6.0, 1.5),
-    "identifiers": (2.0, 0.5),
-    "question_words": (2.2, 0.7),
-    "question_phrases": (1.2, 0.7),
-    "reply_words": (2.8, 0.7),
-    "reply_phrases": (2.2, 0.7),
-    "name_in_reply": (1.6, 0.7),
-    "share_of_name_in_reply": (2.0, 0.7),
-    "history": (0.8, 0.3),
+
+class _Prior(NamedTuple):
+    # The weight in a project with nothing to learn from.
+    start: float
+    # How far examples are expected to move it.
+    leeway: float
+    lowest: float = 0
+
+
+_RANKING = {
+    "passage_meaning": _Prior(8.0, 1.5),
+    "article_meaning": _Prior(6.0, 1.5),
+    "identifiers": _Prior(2.0, 0.5),
+    "question_words": _Prior(2.2, 0.7),
+    "question_phrases": _Prior(1.2, 0.7),
+    "reply_words": _Prior(2.8, 0.7),
+    "reply_phrases": _Prior(2.2, 0.7),
+    "name_in_reply": _Prior(1.6, 0.7),
+    "share_of_name_in_reply": _Prior(2.0, 0.7),
+    # However the examples fall, a reviewer's choice for the same question counts.
+    "history": _Prior(0.8, 0.3, lowest=0.8),
 }
-STARTING_WEIGHTS, _LEEWAY = np.array(list(_PRIOR.values())).T
-# However the examples fall, a reviewer's choice for the same question counts.
-_LOWEST = np.array([0.8 if name == "history" else 0 for name in _PRIOR])
+# A softmax overstates its surest answers, so a second model gives the chance that its first is right.
+_CALIBRATION = {
+    "log_odds_of_first": _Prior(0.5, 0.15, lowest=0.2),
+    "history_of_first": _Prior(0.1, 0.3),
+    "constant": _Prior(0.1, 0.6, lowest=-10),
+}
 _RIVALS = 200
+_SUREST_SHARE = 0.9999
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    ranking: Floats
+    calibration: Floats
+
+    @classmethod
+    def starting(cls) -> Model:
+        return cls(*(np.array([p.start for p in priors.values()]) for priors in (_RANKING, _CALIBRATION)))
+
+    @classmethod
+    def fit(cls, lessons: Iterable[tuple[Scores, Sequence[int]]]) -> Model:
+        """From each example's table and the rows that were right for it."""
+        start = cls.starting().ranking
+        tables, right = map(np.array, zip(*(_with_rivals(*it, start) for it in lessons), strict=True))
+        ranking = _likeliest_weights(tables, right, _RANKING)
+        hits = right[np.arange(len(right)), (tables @ ranking).argmax(axis=1)]
+        firsts = np.array([_right_or_wrong(table, _softmax(table @ ranking)) for table in tables])
+        return cls(ranking, _likeliest_weights(firsts, np.column_stack([hits, ~hits]), _CALIBRATION))
+
+    def chances(self, table: Scores) -> Floats:
+        """The first article's calibrated chance. The others share the rest, and never pass it."""
+        shares = _softmax(table @ self.ranking)
+        confidence = _softmax(_right_or_wrong(table, shares) @ self.calibration)[0]
+        first = shares.max()
+        chances = shares * min((1 - confidence) / max(1 - first, 1 - _SUREST_SHARE), confidence / first)
+        chances[shares.argmax()] = confidence
+        return np.asarray(chances)
 
 
 def as_table(signals: Mapping[str, Scores]) -> Scores:
     """A row per article, and a column per weight."""
-    return np.column_stack([signals[name] for name in _PRIOR])
+    return np.column_stack([signals[name] for name in _RANKING])
 
 
-def chances(logits: Floats) -> Floats:
+def _right_or_wrong(table: NDArray[np.floating], shares: Floats) -> Floats:
+    """A table of two outcomes for the first article, so that calibration is one more softmax."""
+    share, history = min(shares.max(), _SUREST_SHARE), table[shares.argmax(), list(_RANKING).index("history")]
+    return np.array([[np.log(share / (1 - share)), history, 1], [0, 0, 0]])
+
+
+def _softmax(logits: NDArray[np.floating]) -> Floats:
     odds = np.exp(logits - logits.max(axis=-1, keepdims=True))
     return np.asarray(odds / odds.sum(axis=-1, keepdims=True))
 
 
-def fit_weights(lessons: Iterable[tuple[Scores, Sequence[int]]]) -> Floats:
-    """The likeliest weights, given each example's table and the rows that were right for it."""
+def _likeliest_weights(tables: Floats, right: NDArray[np.bool_], priors: Mapping[str, _Prior]) -> Floats:
     from scipy.optimize import minimize
 
-    tables, right = map(np.array, zip(*(_with_nearest_rivals(*lesson) for lesson in lessons), strict=True))
+    start, leeway, lowest = np.array(list(priors.values())).T
 
     def cost(steps: Floats) -> tuple[float, Floats]:
-        chance = chances(tables @ (STARTING_WEIGHTS + steps * _LEEWAY)) + 1e-12
-        found = (chance * right).sum(axis=1, keepdims=True)
-        slope = np.tensordot(chance - chance * right / found, tables, axes=2)
-        return -np.log(found).sum() + steps @ steps / 2, slope * _LEEWAY + steps
+        shares = _softmax(tables @ (start + steps * leeway)) + 1e-12
+        found = (shares * right).sum(axis=1, keepdims=True)
+        slope = np.tensordot(shares - shares * right / found, tables, axes=2)
+        return -np.log(found).sum() + steps @ steps / 2, slope * leeway + steps
 
-    bounds = [(lowest, None) for lowest in (_LOWEST - STARTING_WEIGHTS) / _LEEWAY]
-    best = minimize(cost, np.zeros(len(_PRIOR)), jac=True, method="L-BFGS-B", bounds=bounds)
-    return np.asarray(STARTING_WEIGHTS + best.x * _LEEWAY)
+    bounds = [(bound, None) for bound in (lowest - start) / leeway]
+    best = minimize(cost, np.zeros(len(priors)), jac=True, method="L-BFGS-B", bounds=bounds)
+    return np.asarray(start + best.x * leeway)
 
 
-def _with_nearest_rivals(table: Scores, right_rows: Sequence[int]) -> tuple[Floats, NDArray[np.bool_]]:
+def _with_rivals(table: Scores, right_rows: Sequence[int], weights: Floats) -> tuple[Floats, NDArray[np.bool_]]:
     right = np.isin(np.arange(len(table)), right_rows)
-    kept = np.lexsort((-(table @ STARTING_WEIGHTS), ~right))[:_RIVALS]
+    kept = np.lexsort((-(table @ weights), ~right))[:_RIVALS]
     return table[kept].astype(float), right[kept]
