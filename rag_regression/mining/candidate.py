@@ -3,9 +3,10 @@
 from dataclasses import dataclass
 
 from rag_regression.kb.knowledge_base import KnowledgeBase
+from rag_regression.mining.evidence import linked_evidence
 from rag_regression.mining.question import question_of
 from rag_regression.mining.scoring import Scored
-from rag_regression.tickets.cleaning import clean_text, ticket_links
+from rag_regression.tickets.cleaning import clean_text
 from rag_regression.tickets.ticket import Ticket
 
 
@@ -13,24 +14,29 @@ from rag_regression.tickets.ticket import Ticket
 class Candidate:
     scored: Scored
     ticket: Ticket
+    # The ticket's texts, cleaned.
+    body: str
     question: str
     resolution: str
-    links: tuple[str, ...]
     # The articles and sections of this release that the agent linked.
     linked_ids: tuple[str, ...]
 
     @classmethod
     def of(cls, scored: Scored, ticket: Ticket, kb: KnowledgeBase) -> "Candidate":
-        links = tuple(ticket_links(ticket))
+        body = clean_text(ticket.body or "")
         return cls(
             scored,
             ticket,
-            question=question_of(clean_text(ticket.subject or ""), clean_text(ticket.body or "")),
+            body=body,
+            question=question_of(clean_text(ticket.subject or ""), body),
             resolution=clean_text(ticket.resolution or ""),
-            links=links,
-            linked_ids=tuple(dict.fromkeys(filter(None, map(kb.resolve_link, links)))),
+            linked_ids=linked_evidence(ticket, kb),
         )
 
     @property
     def ref(self) -> str:
         return self.scored.ref
+
+    @property
+    def is_answered(self) -> bool:
+        return bool(self.resolution or self.linked_ids)

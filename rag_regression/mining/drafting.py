@@ -13,19 +13,23 @@ from rag_regression.language.words import words
 from rag_regression.mining.facts import forbidden_facts, required_facts, wrong_answer
 from rag_regression.mining.grounds import Grounds
 from rag_regression.mining.question import question_of
+from rag_regression.privacy.placeholders import PLACEHOLDER
 from rag_regression.settings.mining import MiningSettings, plain_tag
 from rag_regression.tickets.ticket import Ticket
+
+_MOST_PLACEHOLDERS = 0.2
 
 
 def draft_case(
     ticket: Ticket, grounds: Grounds, kb: KnowledgeBase, release: str, settings: MiningSettings
 ) -> Case | None:
-    """`ticket` is sanitized, and its id is its reference. None if sanitizing has left no question."""
+    """`ticket` is sanitized, and its id is its reference. None if no readable question is left."""
     query = question_of(ticket.subject, ticket.body)
-    if not query:
+    if not _is_readable(query):
         return None
     chunk = kb.find(grounds.section)[0] if grounds.section else None
     section = kb.text_of(grounds.section) if grounds.section else ""
+    heading = " ".join(chunk.heading_path) if chunk else ""
     resolution = ticket.resolution or ""
     # A right answer may draw on the whole article, so nothing in it can be forbidden.
     right = f"{resolution}\n{kb.text_of(chunk.doc_id) if chunk else ''}"
@@ -44,7 +48,7 @@ def draft_case(
             must_not_include=_superseded_by(chunk.doc_id, kb) if chunk else (),
         ),
         expected_answer=ExpectedAnswer(
-            must_include_facts=required_facts(query, resolution, section),
+            must_include_facts=required_facts(f"{query}\n{heading}", resolution, section),
             must_not_include_facts=forbidden_facts(query, wrong, right),
             requires_citation=chunk is not None,
             should_abstain=chunk is None,
@@ -54,6 +58,11 @@ def draft_case(
         owner=(chunk and chunk.owner)
         or next((settings.owners[tag] for tag in tags if tag in settings.owners), settings.default_owner),
     )
+
+
+def _is_readable(query: str) -> bool:
+    placeholders = len(PLACEHOLDER.findall(query))
+    return bool(query) and (placeholders < 2 or placeholders < _MOST_PLACEHOLDERS * len(query.split()))
 
 
 def _constraints(ticket: Ticket, chunk: Chunk, kb: KnowledgeBase) -> dict[str, JsonValue]:

@@ -7,7 +7,7 @@ from rag_regression.evaluation.checks.abstention import conduct_of
 from rag_regression.language.facts import match_fact, stances, subject_words
 from rag_regression.language.quantities import Quantity, quantities
 from rag_regression.language.sentences import sentences
-from rag_regression.language.words import STOP_WORDS, content_words
+from rag_regression.language.words import STOP_WORDS, content_words, words
 from rag_regression.privacy.placeholders import PLACEHOLDER
 from rag_regression.tickets.ticket import Ticket
 from rag_regression.trace import Trace
@@ -15,15 +15,18 @@ from rag_regression.trace import Trace
 MAX_FACTS = 2
 MAX_REQUIRED_WORDS = 6
 MAX_FORBIDDEN_WORDS = 20
+SHORT_REPLY_WORDS = 60
 
 _LINK = re.compile(r"\(?(?:https?://|www\.)\S+")
-_TOKEN = re.compile(r"\w+(?:['’.\-_@/]\w+)*|[^\w\s*`]")
-_COUNT = re.compile(r"(?<![-:/])\d[\d,]*(?: (?:to|or) \d[\d,]*)? ([a-z]{3,})\b")
-# Words that any instruction might use, which say nothing of this one.
-_ROUTINE = frozenset(
-    """article button check choose click following first go here make may menu might must need new next not no
-    once one only open option options page right same see select should steps sure try under use used using
-    window within""".split()  # noqa: SIM905
+_WORD = re.compile(r"\w+(?:['’.\-@/]\w+)*")
+_MENU_PATH = re.compile(r"(?:[A-Z][\w-]*(?: [\w-]+){0,2} > )+[A-Z][\w-]*(?: [\w-]+){0,2}")
+# A phrase ends at one of these, or at a stop word. Any instruction might use them.
+_JOINTS = STOP_WORDS | frozenset(
+    """above across against always article below between button cannot check choose click down during each
+    either enter every find following get go instead like make many may menu might more most must need needs
+    never new next no not now off often once one only open option other out over per press rather same see
+    select set simply still sure take takes through try under unless until up use used uses using usually via
+    want whether within without""".split()  # noqa: SIM905
 )
 _CORRECTION = re.compile(
     r"\b(?:assistant|bot|chatbot|earlier|previous|automated)\b.{0,40}\b(?:wrong|incorrect|mistake\w*|outdated)"
@@ -32,23 +35,39 @@ _CORRECTION = re.compile(
 )
 
 
-def required_facts(query: str, resolution: str, section: str) -> tuple[str, ...]:
-    """Short phrases, in the KB's wording, that the agent's answer shares with the section."""
-    resolution, section = _LINK.sub("", resolution), _LINK.sub("", section)
+def without_links(text: str) -> str:
+    return _LINK.sub("", text)
+
+
+def is_short_reply(resolution: str) -> bool:
+    return len(words(without_links(resolution))) <= SHORT_REPLY_WORDS
+
+
+def required_facts(known: str, resolution: str, section: str) -> tuple[str, ...]:
+    """Short phrases, in the KB's wording, that the agent's answer shares with the section.
+
+    `known` is the question and the section's headings: to repeat those is to tell the customer nothing.
+    """
+    resolution, section = without_links(resolution), without_links(section)
     amounts = [text for text, _ in _amounts(section) if is_required_fact(text, resolution, section)]
-    # A number that the customer gave is a weak test, but it is often the very thing that they doubt.
-    amounts.sort(key=lambda fact: bool(stances(fact, query)))
-    phrases = sorted(_shared_phrases(query, resolution, section), key=lambda p: -len(content_words(p)))
-    facts: list[str] = []
-    for fact in amounts or phrases[:1]:
-        if not any(subject_words(fact) <= subject_words(kept) for kept in facts):
-            facts.append(fact)
-    return tuple(facts[:MAX_FACTS])
+    # An agent answers first and elaborates afterwards.
+    for sentence in sentences(resolution):
+        if stated := [fact for fact in dict.fromkeys(amounts) if match_fact(fact, sentence) == "stated"]:
+            # A number that the customer gave is a weak test, but it is often the very thing that they doubt.
+            return tuple(sorted(stated, key=lambda fact: bool(stances(fact, known)))[:MAX_FACTS])
+    said, asked = resolution.casefold(), subject_words(known)
+    # A long reply shares some term with any section by chance.
+    terms = _terms(section) if is_short_reply(resolution) else ()
+    shared = [p for p in (*_menu_paths(section), *terms) if p.casefold() in said]
+    new = [
+        p for p in shared if len(subject_words(p) - asked) >= 2 and is_required_fact(p, resolution, section)
+    ]
+    return tuple(sorted(new, key=lambda p: (">" not in p, -len(p.split()), said.find(p.casefold())))[:1])
 
 
 def is_required_fact(fact: str, resolution: str, section: str) -> bool:
     return (
-        len(fact.split()) <= MAX_REQUIRED_WORDS
+        len(words(fact)) <= MAX_REQUIRED_WORDS
         and bool(content_words(fact))
         and not PLACEHOLDER.search(fact)
         and match_fact(fact, resolution) == match_fact(fact, section) == "stated"
@@ -116,7 +135,7 @@ def _subject(sentence: str) -> set[str]:
 
 
 def _amounts(text: str) -> Iterator[tuple[str, Quantity]]:
-    """Each quantity as it is written. A range is one, and a count takes the word after it."""
+    """Each quantity as it is written. A range is one, and a count takes in what it counts."""
     found = quantities(text)
     while found:
         first = last = found.pop(0)
@@ -125,35 +144,39 @@ def _amounts(text: str) -> Iterator[tuple[str, Quantity]]:
         written = text[first.start : last.end]
         if last.unit:
             yield written, last
-        elif (count := _COUNT.match(text, first.start)) and count[1] not in STOP_WORDS:
-            yield count[0], last
+        elif written[0].isdecimal() and text[first.start - 1 : first.start] not in ("-", ":", "/"):
+            counted = next(iter(_runs(text[last.end : last.end + 80])), None)
+            if counted and counted[0].start() == 1 and text[last.end] == " " and counted[0][0].islower():
+                plural = next((word for word in counted[:3] if word[0].endswith("s")), None)
+                if plural:
+                    yield text[first.start : last.end + plural.end()], last
 
 
-def _shared_phrases(query: str, resolution: str, section: str) -> Iterator[str]:
-    """The longest runs of words that both texts have, and that tell the customer something new."""
-    said = f" {' '.join(_TOKEN.findall(resolution.casefold()))} "
-    asked = subject_words(query)
-    for sentence in sentences(section):
-        tokens = list(_TOKEN.finditer(sentence))
-        start = 0
-        while start < len(tokens):
-            end = start
-            while (
-                end < len(tokens)
-                and (tokens[end][0][0].isalnum() or tokens[end][0] == ">")
-                and f" {' '.join(t[0].casefold() for t in tokens[start : end + 1])} " in said
-            ):
-                end += 1
-            run = _trimmed(_trimmed(tokens[start:end])[-MAX_REQUIRED_WORDS:])
-            start = max(end, start + 1)
-            phrase = re.sub(r"[*`]", "", sentence[run[0].start() : run[-1].end()]) if run else ""
-            telling = {
-                w for w in content_words(phrase) if w not in _ROUTINE and not subject_words(w) <= asked
-            }
-            if len(telling) >= 2 and is_required_fact(phrase, resolution, section):
-                yield phrase
+def _menu_paths(text: str) -> Iterator[str]:
+    """Such as "Settings > Billing > Invoices", without the words of the sentence around it."""
+    for match in _MENU_PATH.finditer(text):
+        first, *middle, last = match[0].split(" > ")
+        starts, ends = list(_runs(first)), list(_runs(last))
+        if starts and ends:
+            yield " > ".join([first[starts[-1][0].start() :], *middle, last[: ends[0][-1].end()]])
 
 
-def _trimmed(run: list[re.Match[str]]) -> list[re.Match[str]]:
-    solid = [n for n, token in enumerate(run) if set(content_words(token[0])) - _ROUTINE]
-    return run[solid[0] : solid[-1] + 1] if solid else []
+def _terms(text: str) -> Iterator[str]:
+    """Names of things, such as "signing certificate": the last words of a run, which hold its noun."""
+    for run in _runs(text):
+        for length in range(2, min(len(run), 5) + 1):
+            yield text[run[-length].start() : run[-1].end()]
+
+
+def _runs(text: str) -> Iterator[list[re.Match[str]]]:
+    """Words that follow each other with no punctuation or joining word between them."""
+    run: list[re.Match[str]] = []
+    for word in _WORD.finditer(text):
+        is_joint = word[0].casefold() in _JOINTS
+        if run and (is_joint or text[run[-1].end() : word.start()] != " "):
+            yield run
+            run = []
+        if not is_joint:
+            run.append(word)
+    if run:
+        yield run

@@ -4,25 +4,30 @@ import re
 from dataclasses import dataclass, replace
 from datetime import date
 
-import numpy as np
-
 from rag_regression.inference.embeddings import Vectors
 from rag_regression.kb.chunk import Chunk
-from rag_regression.kb.ids import doc_id_of, section_id_of
-from rag_regression.kb.search import SearchIndex
+from rag_regression.kb.ids import doc_id_of
+from rag_regression.language.words import words
 from rag_regression.mining.candidate import Candidate
-from rag_regression.mining.evidence import Suggester
-from rag_regression.mining.facts import contradicts
+from rag_regression.mining.evidence import Suggester, Suggestion
+from rag_regression.mining.facts import (
+    SHORT_REPLY_WORDS,
+    contradicts,
+    is_short_reply,
+    required_facts,
+    without_links,
+)
 from rag_regression.mining.proposal import Kind, SuggestedSection
 from rag_regression.mining.routing import HAND_OVER_WORDS, HandOver, reason_to_hand_over
 
 # Cosines between a question and the closest passage of an article.
-_FITS = 0.45
-_COULD_FIT = 0.35
+_FITS, _COULD_FIT = 0.45, 0.3
+_NEAREST_ARTICLES = 3
 _LIKELY = 0.5
+_LEAST_SECTION_WORDS = 5
 _SUGGESTIONS = 5
 _NOT_DOCUMENTED = re.compile(
-    r"\b(?:no (?:help )?(?:article|documentation)|(?:not|n't) (?:yet )?documented)\b", re.I
+    r"\b(?:no (?:help )?(?:article|documentation)|(?:not|n't) (?:yet )?documented)\b", re.IGNORECASE
 )
 
 
@@ -31,6 +36,8 @@ class Grounds:
     kind: Kind
     why: str
     section: str | None = None
+    # From the unsanitized ticket, to tell duplicates apart. A case's own facts are drafted afresh.
+    facts: tuple[str, ...] = ()
     hand_over: HandOver | None = None
     suggestions: tuple[SuggestedSection, ...] = ()
     doubts: tuple[str, ...] = ()
@@ -39,56 +46,99 @@ class Grounds:
 
 
 class GroundsFinder:
-    def __init__(self, index: SearchIndex, suggester: Suggester, today: date) -> None:
-        self._index, self._kb, self._suggester, self._today = index, index.kb, suggester, today
-        self._documents = np.array([chunk.doc_id for chunk in index.kb.chunks])
+    def __init__(self, suggester: Suggester, today: date) -> None:
+        self._suggester, self._today = suggester, today
+        self._index, self._kb = suggester.index, suggester.index.kb
 
     def find(self, candidate: Candidate, vector: Vectors) -> Grounds:
         suggestion = self._suggester.suggest(candidate.ticket, candidate.ref)
-        suggested = [SuggestedSection(id=found.id, score=found.score) for found in suggestion.evidence]
-        closeness = self._index.vectors @ vector
-
-        def fit(chunk_id: str) -> float:
-            return float(closeness[self._documents == doc_id_of(chunk_id)].max())
-
         if candidate.linked_ids:
-            live = [linked for linked in candidate.linked_ids if self._in_force(self._kb.find(linked)[0])]
-            if not live:
-                return Grounds("answer", "Its article is no longer in force", obsolete=True)
-            live.sort(key=fit, reverse=True)
-            linked = [SuggestedSection(id=self._narrow(i, candidate), score=1, linked=True) for i in live]
-            suggested = [*linked, *suggested]
-            doubts = () if fit(live[0]) >= _FITS else ("The linked article may be beside the question",)
-            grounds = Grounds("answer", "The evidence is the agent's link", linked[0].id, doubts=doubts)
+            grounds = self._from_links(candidate, vector)
         elif hand_over := reason_to_hand_over(candidate):
             grounds = Grounds("abstention", HAND_OVER_WORDS[hand_over], hand_over=hand_over)
-        elif not suggested or (said_gap := _says_gap(candidate)) or fit(suggested[0].id) < _COULD_FIT:
-            doubts = () if suggested and said_gap else ("Search the KB to be sure that no article fits",)
-            grounds = Grounds("knowledge_gap", "No article seems to answer it", doubts=doubts)
-        elif suggestion.confident or suggestion.confidence >= _LIKELY or fit(suggested[0].id) >= _FITS:
-            why = f"The evidence is a suggestion, with {suggestion.confidence:.0%} confidence"
-            doubts = () if suggestion.confident else ("Check the evidence: the suggestion is not a sure one",)
-            grounds = Grounds("answer", why, suggested[0].id, doubts=doubts)
         else:
-            doubts = ("Search the KB to be sure that no article fits",)
-            grounds = Grounds("knowledge_gap", "No article seems to answer it", doubts=doubts)
+            grounds = self._from_suggestion(candidate, suggestion, vector)
+        linked = {doc_id_of(section.id) for section in grounds.suggestions}
+        others = [
+            SuggestedSection(id=e.id, score=e.score)
+            for e in suggestion.evidence
+            if doc_id_of(e.id) not in linked
+        ]
+        grounds = replace(grounds, suggestions=(*grounds.suggestions, *others)[:_SUGGESTIONS])
+        if grounds.section is None:
+            return grounds
+        article = self._kb.text_of(doc_id_of(grounds.section))
+        facts = self._facts(candidate, grounds.section)
+        return replace(grounds, facts=facts, obsolete=contradicts(candidate.resolution, article))
 
-        distinct = {section.id: section for section in reversed(suggested)}
-        ordered = tuple(distinct[i] for i in dict.fromkeys(section.id for section in suggested))
-        outdated = bool(grounds.section) and contradicts(
-            candidate.resolution, self._kb.text_of(doc_id_of(grounds.section or ""))
+    def link_is_on_topic(self, candidate: Candidate, vector: Vectors) -> bool:
+        """Agents also link in passing, such as to how to start in safe mode or where files are kept."""
+        if not candidate.linked_ids:
+            return False
+        if self._kb.resolve_link(candidate.ticket.linked_kb_article or ""):
+            return True
+        fits = self._fits(vector)
+        best = max(fits[doc_id_of(linked)] for linked in candidate.linked_ids)
+        return best >= _COULD_FIT and sum(fit > best for fit in fits.values()) < _NEAREST_ARTICLES
+
+    def _from_links(self, candidate: Candidate, vector: Vectors) -> Grounds:
+        live = [linked for linked in candidate.linked_ids if self._in_force(self._kb.find(linked)[0])]
+        if not live:
+            return Grounds("answer", "Its article is no longer in force", obsolete=True)
+        fits = self._fits(vector)
+        named = self._kb.resolve_link(candidate.ticket.linked_kb_article or "")
+        live.sort(key=lambda linked: (linked != named, -fits[doc_id_of(linked)]))
+        sections = list(dict.fromkeys(self._narrow(linked, candidate) for linked in live[:_SUGGESTIONS]))
+        # A short reply that says what the section says is about that section, however the question is put.
+        is_short = is_short_reply(candidate.resolution)
+        is_sure = self.link_is_on_topic(candidate, vector) or (
+            is_short and self._facts(candidate, sections[0])
         )
-        return replace(grounds, suggestions=ordered[:_SUGGESTIONS], obsolete=outdated)
+        return Grounds(
+            "answer",
+            "The evidence is the agent's link",
+            sections[0],
+            suggestions=tuple(SuggestedSection(id=section, score=1, linked=True) for section in sections),
+            doubts=() if is_sure else ("The linked article may be beside the question",),
+        )
 
-    def _narrow(self, linked_id: str, candidate: Candidate) -> str:
-        if "#" in linked_id:
-            return linked_id
-        text = f"{candidate.question}\n{candidate.resolution}"
-        return section_id_of(self._suggester.best_section(linked_id, text))
+    def _from_suggestion(self, candidate: Candidate, suggestion: Suggestion, vector: Vectors) -> Grounds:
+        if _NOT_DOCUMENTED.search(candidate.resolution) or (
+            "knowledge-gap" in candidate.ticket.tags and not suggestion.confident
+        ):
+            return Grounds("knowledge_gap", "The agent found no article for it")
+        best = suggestion.evidence[0].id if suggestion.evidence else None
+        if best is None or (suggestion.confidence < _LIKELY and self._fits(vector)[doc_id_of(best)] < _FITS):
+            doubt = "Search the KB to be sure that no article fits"
+            return Grounds("knowledge_gap", "No article seems to answer it", doubts=(doubt,))
+        return Grounds(
+            "answer",
+            f"The evidence is a suggestion, with {suggestion.confidence:.0%} confidence",
+            best,
+            doubts=() if suggestion.confident else ("Check the evidence: the suggestion is not a sure one",),
+        )
+
+    def _fits(self, vector: Vectors) -> dict[str, float]:
+        best = self._index.best_by_article(self._index.vectors @ vector)
+        return dict(zip(self._kb.doc_ids, best.tolist(), strict=True))
+
+    def _facts(self, candidate: Candidate, section: str) -> tuple[str, ...]:
+        heading = " ".join(self._kb.find(section)[0].heading_path)
+        return required_facts(
+            f"{candidate.question}\n{heading}", candidate.resolution, self._kb.text_of(section)
+        )
+
+    def _narrow(self, linked: str, candidate: Candidate) -> str:
+        if "#" in linked:
+            return linked
+        # The start of the reply alone: a long one wanders, and would outweigh the question.
+        reply = " ".join(without_links(candidate.resolution).split()[:SHORT_REPLY_WORDS])
+        section = self._suggester.best_section(linked, f"{candidate.question}\n{reply}")
+        return (
+            section
+            if len(words(without_links(self._kb.text_of(section)))) >= _LEAST_SECTION_WORDS
+            else linked
+        )
 
     def _in_force(self, chunk: Chunk) -> bool:
         return not chunk.superseded_by and (chunk.effective_to or self._today) >= self._today
-
-
-def _says_gap(candidate: Candidate) -> bool:
-    return "knowledge-gap" in candidate.ticket.tags or bool(_NOT_DOCUMENTED.search(candidate.resolution))

@@ -1,33 +1,41 @@
 """Going down the selection, and finding grounds for each ticket only when its turn comes."""
 
-from collections.abc import Iterable, Iterator
-
-import numpy as np
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 
 from rag_regression.cases.case import Case
+from rag_regression.inference.embeddings import Vectors
 from rag_regression.kb.ids import section_id_of
-from rag_regression.kb.knowledge_base import KnowledgeBase
-from rag_regression.mining.facts import required_facts
 from rag_regression.mining.grounds import Grounds, GroundsFinder
 from rag_regression.mining.selection import Mask, Selection
-from rag_regression.mining.shortlist import HAS_LINK, HAS_RESOLUTION, Shortlist
+from rag_regression.mining.shortlist import Shortlist
 
-# How many doubtful tickets a pick may put back, in search of a surer one.
-_LOOKS_PER_PICK = 4
+# How many doubtful tickets a pick may put back in search of a surer one, and what that costs them.
+_LOOKS_PER_PICK = 3
+_DOUBT_COST = 8
+# With the same evidence, questions need be no closer than this to make the same test.
+_SAME_TEST = 0.6
+_CASES_A_SECTION = 3
+
+
+@dataclass(frozen=True)
+class _Test:
+    query: Vectors
+    facts: frozenset[str]
 
 
 class Picker:
     def __init__(
-        self, shortlist: Shortlist, finder: GroundsFinder, kb: KnowledgeBase, cases: Iterable[Case]
+        self, shortlist: Shortlist, finder: GroundsFinder, cases: Sequence[Case], queries: Vectors
     ) -> None:
-        self._shortlist, self._finder, self._kb = shortlist, finder, kb
+        """`cases` are those that exist already, and `queries` has a row for each."""
+        self._shortlist, self._finder = shortlist, finder
         self._grounds: dict[int, Grounds] = {}
-        self._tested = {
-            (section_id_of(chunk_id), fact.casefold())
-            for case in cases
-            for chunk_id in case.expected_retrieval.must_include
-            for fact in case.expected_answer.must_include_facts
-        }
+        self._tests: dict[str, list[_Test]] = defaultdict(list)
+        for case, query in zip(cases, queries, strict=True):
+            for chunk_id in case.expected_retrieval.must_include:
+                self._add(section_id_of(chunk_id), query, case.expected_answer.must_include_facts)
         self.obsolete: set[int] = set()
         self.repeats: set[int] = set()
 
@@ -40,28 +48,33 @@ class Picker:
 
     def picks(self, selection: Selection, wanted: int, among: Mask | None) -> Iterator[int]:
         """Rows of the shortlist, best first, for as long as the caller asks."""
-        patience = _LOOKS_PER_PICK * wanted
-        put_back = np.zeros(len(self._shortlist.candidates), dtype=bool)
+        put_back: set[int] = set()
         while (row := selection.best(among)) is not None:
-            candidate, grounds = self._shortlist.candidates[row], self.grounds(row)
+            grounds, query = self.grounds(row), self._shortlist.vectors[row]
+            # A ticket with no resolution has already lost the points that a doubt would take.
+            is_doubtful = grounds.doubts and self._shortlist.candidates[row].is_answered
             if grounds.obsolete:
                 self.obsolete.add(row)
                 selection.drop(row)
-            elif grounds.doubts and candidate.resolution and patience and not put_back[row]:
-                put_back[row], patience = True, patience - 1
-                selection.mark_down(row, 1 + (HAS_LINK if candidate.linked_ids else HAS_RESOLUTION))
-            elif (claims := self._claims(row)) and claims <= self._tested:
+            elif self._repeats(grounds, query):
                 self.repeats.add(row)
                 selection.drop(row)
+            elif is_doubtful and row not in put_back and len(put_back) < _LOOKS_PER_PICK * wanted:
+                put_back.add(row)
+                selection.mark_down(row, _DOUBT_COST)
             else:
-                self._tested |= claims
+                if grounds.section:
+                    self._add(grounds.section, query, grounds.facts)
                 selection.take(row)
                 yield row
 
-    def _claims(self, row: int) -> set[tuple[str, str]]:
-        """What the ticket's case would assert. Other words for the same assertion make no new test."""
-        candidate, section = self._shortlist.candidates[row], self.grounds(row).section
-        if section is None:
-            return set()
-        facts = required_facts(candidate.question, candidate.resolution, self._kb.text_of(section))
-        return {(section, fact.casefold()) for fact in facts}
+    def _add(self, section: str, query: Vectors, facts: Sequence[str]) -> None:
+        self._tests[section].append(_Test(query, frozenset(map(str.casefold, facts))))
+
+    def _repeats(self, grounds: Grounds, query: Vectors) -> bool:
+        """Whether the ticket's case would assert nothing that another does not."""
+        tests = self._tests.get(grounds.section or "", [])
+        if grounds.facts and tests:
+            known = [fact for test in tests for fact in test.facts]
+            return all(any(f in k or k in f for k in known) for f in map(str.casefold, grounds.facts))
+        return len(tests) >= _CASES_A_SECTION or any(test.query @ query >= _SAME_TEST for test in tests)

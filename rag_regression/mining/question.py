@@ -23,7 +23,7 @@ _ASIDES = re.compile(
     rf"| ?\([^()]{{0,40}}{_SLOT}[^()]{{0,40}}\)"
     rf"|, (?:of )?{_SLOTS}(?=[,.?!]|$)(?:,(?! of))?"
     rf"|(?<=[.?!]) {_SLOTS}$"
-    r"| ?\(https?://[^\s()]+\)",
+    r"|(?<=:) 1\.$| ?\(https?://[^\s()]+\)",
     re.IGNORECASE,
 )
 _SUBJECT_WRAPPING = re.compile(
@@ -32,6 +32,8 @@ _SUBJECT_WRAPPING = re.compile(
 _COURTESY = re.compile(
     r"^\W*(?:thanks?|thank you|many thanks|thx|tia|regards|cheers|sorry|apologies|no rush|frankly|"
     r"(?:second|third) time|asking (?:for|on behalf)|title says|as (?:per|in) the (?:title|subject))\b"
+    r"|^\W*(?:hope you|please (?:copy|cc)|(?:i|we) (?:love|really like)|need an answer|"
+    r"not sure (?:if )?this is the right)"
     r"|\b(?:(?:call|ring|phone|text|reach|contact) me (?:on|at|back)|bear with me|in advance|appreciated?|"
     r"grateful|attached (?:is|a|the|screen)|see (?:the )?(?:attached|screen ?shot|image|below)|"
     r"(?:is|are) attached|holding (?:up|us)|my name is|new (?:to|here)\b.{0,25}$|"
@@ -42,7 +44,8 @@ _EMPTY_WORDS = frozenset(
     """advice advise anybody anyone anything appreciate asap assist assistance else fix fixed go going got
     happen happened happening help helpful idea ideas issue know matter need now one possible problem question
     resolve solution solve somebody someone something suggest suggestion suggestions tell thoughts urgent way
-    what's wrong get give make correct missing cause causing clue clues look see""".split()  # noqa: SIM905
+    what's wrong get give make correct missing cause causing clue clues look see
+    doesn't doesnt not subject untitled work working no""".split()  # noqa: SIM905
 )
 _ASKS = re.compile(
     r"\?|^(?:how|what|why|where|when|which|is there|can (?:i|we|you)|please)\b"
@@ -61,7 +64,8 @@ _ALREADY_TRIED = re.compile(
 )
 _POINTS_BACK = re.compile(r"\b(?:it|this|that|these|those|them|they)\b", re.IGNORECASE)
 _CARRIES_ON = re.compile(
-    r"^(?:but|so|however|also|and|or|then|now|i\.e\.|if (?:so|not)|it|this|that|these|they|he|she|same)\b",
+    r"^(?:but|so|however|also|and|or|then|now|i\.e\.|if (?:so|not)|(?:i|we) also|"
+    r"for example|it|this|that|these|they|he|she|same)\b",
     re.I,
 )
 _BARE_QUESTION = re.compile(r"(?:why|what|how|when|where)\b.{0,40}\?", re.IGNORECASE)
@@ -75,7 +79,7 @@ def question_of(subject: str | None, body: str | None) -> str:
     if not useful and not _topic(title):
         useful = [sentence for sentence in said if _topic(sentence) and not _COURTESY.search(sentence)]
     kept = _best_sentences(useful, title)
-    if _title_helps(title, kept, is_whole=kept == useful):
+    if _title_helps(title, kept, is_whole=len(useful) - len(kept) < 2):
         kept = [title, *(sentence for sentence in kept if not _topic(sentence) <= _topic(title))]
     if kept and not any(map(_ASKS.search, kept)):
         kept += [sentence for sentence in said if _BARE_QUESTION.fullmatch(sentence)][:1]
@@ -87,7 +91,7 @@ def _title_helps(title: str, kept: list[str], is_whole: bool) -> bool:
     named, told = _topic(title), _topic(" ".join(kept))
     if not named - told:
         return False
-    if len(told) < 3 or _leans_back(kept[0]):
+    if len(told) < 5 or _leans_back(kept[0]):
         return True
     return len(named) >= (3 if is_whole else 2) and len(named - told) > len(named) / (3 if is_whole else 5)
 
@@ -95,7 +99,7 @@ def _title_helps(title: str, kept: list[str], is_whole: bool) -> bool:
 def _best_sentences(useful: list[str], title: str) -> list[str]:
     named = _topic(title)
     if len(useful) <= _MAX_SENTENCES + 1 and len(words(" ".join([title, *useful]))) <= _TARGET_WORDS:
-        return useful
+        return _without_small_talk(useful, named)
 
     def merit(position: int) -> float:
         sentence = useful[position]
@@ -125,6 +129,18 @@ def _best_sentences(useful: list[str], title: str) -> list[str]:
     return [useful[n] for n in sorted(chosen)] or ([] if len(named) > 3 else useful[:1])
 
 
+def _without_small_talk(useful: list[str], named: set[str]) -> list[str]:
+    """Drop a remark that asks nothing, reports nothing and shares no word, if the rest can stand alone."""
+    kept = []
+    for position, sentence in enumerate(useful):
+        rest = named | _topic(" ".join(useful[:position] + useful[position + 1 :]))
+        is_needed = any(map(_leans_back, useful[position : position + 2])) or any(map(str.isdigit, sentence))
+        speaks = _ASKS.search(sentence) or _TROUBLE.search(sentence) or rest & _topic(sentence)
+        if is_needed or speaks or len(rest) <= len(_topic(sentence)) or not sentence.isascii():
+            kept.append(sentence)
+    return kept or useful
+
+
 def _leans_back(sentence: str) -> bool:
     """Whether the sentence means little without the one before it."""
     return bool(_CARRIES_ON.match(sentence) or (len(_topic(sentence)) < 5 and _POINTS_BACK.search(sentence)))
@@ -135,7 +151,7 @@ def _is_useful(sentence: str) -> bool:
     if _COURTESY.search(sentence) and not (len(topic) > 3 and (_TROUBLE.search(sentence) or "?" in sentence)):
         return False
     if PLACEHOLDER.search(sentence) and not (_ASKS.search(sentence) or _TROUBLE.search(sentence)):
-        return len(topic) > 3
+        return len(topic) >= 3
     return len(topic) >= (1 if _ASKS.search(sentence) or _TROUBLE.search(sentence) else 2)
 
 

@@ -5,7 +5,6 @@ from datetime import date
 from typing import Literal
 
 from rag_regression.assistant.intents import reason_for_person
-from rag_regression.language.words import content_words
 from rag_regression.mining.candidate import Candidate
 from rag_regression.settings.mining import plain_tag
 
@@ -35,6 +34,9 @@ _PITCH = _cue(
 )
 # Someone who quotes spam in order to ask about it is a customer.
 _ABOUT_SPAM = _cue(r"spam|junk|phishing|scam|filter|block|how (?:do|can|to)|why")
+_WITHDRAWN = _cue(
+    r"(?:ignore|disregard) (?:my|this) (?:\w+ )?(?:message|ticket|e-?mail|request)|^never ?mind"
+)
 _WORKAROUND = _cue(
     r"(?<!no )(?<!any )work-?around|as a (?:temporary|stopgap|one-?off|one-time) \w+",
     r"temporary (?:fix|solution)",
@@ -65,12 +67,11 @@ _NOT_ADVISED = _cue(r"legal advice|(?:to|with) (?:our|the) legal team")
 def reason_to_set_aside(candidate: Candidate, obsolete_before: date | None) -> SetAside | None:
     ticket = candidate.ticket
     text = f"{ticket.subject or ''}\n{ticket.body or ''}"[:5000]
-    unanswered = not candidate.resolution and not candidate.links
     if _tagged(candidate, "spam", "auto-reply") or (
-        unanswered and _PITCH.search(text) and not _ABOUT_SPAM.search(text)
+        not candidate.is_answered and _PITCH.search(text) and not _ABOUT_SPAM.search(text)
     ):
         return "spam"
-    if not candidate.question or (ticket.status == "closed" and len(content_words(candidate.question)) < 3):
+    if not candidate.question or _WITHDRAWN.search(candidate.question):
         return "no_question"
     # Where it was the assistant that was overruled, the ticket makes the best test of all.
     if ticket.outcome == "reversed" and not (ticket.assistant_involved or ticket.assistant_answer):

@@ -40,9 +40,10 @@ class Selection:
     ) -> None:
         self._vectors, self._smooth = vectors, smoothed(vectors)
         self._clusters, self._room = clusters, cluster_room.copy()
-        self._topics = self._draw_topics(merit, recurrence, budget)
+        contends = _contenders(merit, recurrence, budget)
+        self._topics = self._draw_topics(contends, budget)
         typical = (vectors * centres(vectors, self._topics)).sum(axis=1)
-        self._value = merit + recurrence + typical
+        self._value = merit + recurrence + typical - _TOPIC_COST * ~contends
         self._open = np.isfinite(merit)
         self._likeness = np.full(len(vectors), _UNRELATED)
         self._topic_picks = np.zeros(len(vectors))
@@ -77,14 +78,17 @@ class Selection:
     def mark_down(self, row: int, points: float) -> None:
         self._value[row] -= points
 
-    def _draw_topics(self, merit: Points, recurrence: Points, budget: int) -> Labels:
+    def _draw_topics(self, contends: Mask, budget: int) -> Labels:
         """As many topics as picks. The largest tight clusters alone cover fewer subjects than chance does."""
-        last = min(len(merit), _CONTENDERS_PER_PICK * budget)
-        contends = np.logical_or.reduce([v >= np.sort(v)[-last] for v in (merit, merit + recurrence)])
-        if (contends & np.isfinite(merit)).any():
-            contends &= np.isfinite(merit)
         contenders = self._smooth[contends]
-        labels = np.empty(len(merit), dtype=np.intp)
+        labels = np.empty(len(contends), dtype=np.intp)
         labels[contends] = topics(contenders, budget)
         labels[~contends] = labels[contends][(self._smooth[~contends] @ contenders.T).argmax(axis=1)]
         return labels
+
+
+def _contenders(merit: Points, recurrence: Points, budget: int) -> Mask:
+    """The best tickets with and without recurrence, ties included. Never none."""
+    last = min(len(merit), _CONTENDERS_PER_PICK * budget)
+    contends: Mask = np.logical_or.reduce([v >= np.sort(v)[-last] for v in (merit, merit + recurrence)])
+    return contends & np.isfinite(merit) if np.isfinite(merit).any() else contends

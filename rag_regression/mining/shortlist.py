@@ -16,7 +16,8 @@ from rag_regression.mining.selection import SAME_WORDING, Mask, Selection
 from rag_regression.settings.mining import MiningSettings
 
 # Points for being easy to turn into a right case. They steer the choice, and are no part of the score.
-HAS_LINK, HAS_RESOLUTION = 4, 2
+_ON_TOPIC_LINK, _ANSWERED, _RAMBLES = 3, 2, -1
+_RAMBLING_CHARACTERS = 700
 
 _MAX_DOUBLINGS = 4
 _RECURRING = 3
@@ -88,9 +89,12 @@ class Shortlist:
         first = {self.clusters[row]: int(row) for row in order[::-1] if self.cluster_tickets[row] > 1}
         return sorted(first.values(), key=lambda row: (-self.cluster_tickets[row], row))[:count]
 
-    def selection(self, budget: int, left_out: Mask) -> Selection:
+    def selection(self, budget: int, left_out: Mask, on_topic: Sequence[bool]) -> Selection:
         readiness = [
-            HAS_LINK if c.linked_ids else HAS_RESOLUTION * bool(c.resolution) for c in self.candidates
+            _ON_TOPIC_LINK * has_link
+            + _ANSWERED * c.is_answered
+            + _RAMBLES * sum(len(text) > _RAMBLING_CHARACTERS for text in (c.body, c.resolution))
+            for c, has_link in zip(self.candidates, on_topic, strict=True)
         ]
         room = np.zeros(self.clusters.max() + 1, dtype=np.intp)
         room[self.clusters] = np.where(

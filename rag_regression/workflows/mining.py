@@ -18,7 +18,7 @@ from rag_regression.storage.candidates import queue_state
 from rag_regression.storage.proposals import insert_proposals, live_refs, mirror_cases
 from rag_regression.workflows.mining_summary import MiningSummary
 from rag_regression.workflows.proposals import filed_cases, list_proposals, now
-from rag_regression.workflows.releases import release_hash, resolve_release
+from rag_regression.workflows.releases import load_release, release_hash, resolve_release
 from rag_regression.workflows.scoring import score_tickets
 
 
@@ -70,15 +70,13 @@ def _mine(
     queue: tuple[str, datetime | None, int],
 ) -> MiningSummary:
     # Imported here, so that a run with nothing to do loads no model library.
-    from rag_regression.workflows.indexing import open_index
     from rag_regression.workflows.mining_run import MiningRun
     from rag_regression.workflows.shortlisting import read_candidates
 
     inputs_hash, newest, tickets = queue
-    index = open_index(project, release, local=True)
-    candidates, set_aside = read_candidates(project, index.kb)
+    candidates, set_aside = read_candidates(project, load_release(project, release))
     outcomes = [Outcome(ticket_ref=ref, outcome="set_aside", reason=why) for ref, why in set_aside.items()]
-    run = MiningRun(project, release, index, candidates, suite, earlier) if candidates else None
+    run = MiningRun(project, release, candidates, suite, earlier) if candidates else None
     proposals = run.propose(top, seen_until) if run else []
     uncovered = run.uncovered() if run else []
     outcomes += run.outcomes() if run else ()

@@ -1,15 +1,18 @@
 """One pass over the shortlist: the proposals that it yields, and what becomes of every other ticket."""
 
+import os
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime
+from itertools import islice
 from statistics import median
 
 import numpy as np
 
 from rag_regression.cases.case import Case
+from rag_regression.inference.embeddings import Vectors
 from rag_regression.kb.ids import doc_id_of
-from rag_regression.kb.search import SearchIndex
 from rag_regression.mining.candidate import Candidate
 from rag_regression.mining.grounds import GroundsFinder
 from rag_regression.mining.outcomes import Outcome, UncoveredCluster
@@ -17,7 +20,7 @@ from rag_regression.mining.picking import Picker
 from rag_regression.mining.proposal import Proposal
 from rag_regression.mining.selection import Mask, Selection
 from rag_regression.mining.shortlist import Shortlist
-from rag_regression.progress import progress_bar
+from rag_regression.progress import track
 from rag_regression.project import Project
 from rag_regression.workflows.mining_drafts import Drafter
 from rag_regression.workflows.proposals import now
@@ -33,12 +36,14 @@ class MiningRun:
         self,
         project: Project,
         release: str,
-        index: SearchIndex,
         candidates: Sequence[Candidate],
         suite: Sequence[Case],
         earlier: Sequence[Proposal],
     ) -> None:
+        suggester = open_suggester(project, release)
+        index = suggester.index
         self._embedder = index.embedder
+        self._embedded: dict[str, Vectors] = {}
         vectors = question_vectors(project, candidates, index.embedder)
         self._shortlist = Shortlist(candidates, vectors, project.settings.mining)
         self._open = [proposal for proposal in earlier if proposal.status == "proposed" and proposal.ticket]
@@ -49,8 +54,9 @@ class MiningRun:
         decided = [proposal.case for proposal in earlier if proposal.status != "proposed"]
         self._tested = self._covered_by(live)
         self._rejected = self._covered_by([case for case in (*suite, *decided) if case.test_id not in kept])
-        finder = GroundsFinder(index, open_suggester(project, release), now().date())
-        self._picker = Picker(self._shortlist, finder, index.kb, [*live, *(p.case for p in self._open)])
+        self._finder = GroundsFinder(suggester, now().date())
+        cases = [*live, *(proposal.case for proposal in self._open)]
+        self._picker = Picker(self._shortlist, self._finder, cases, self._queries(cases))
         self.drafter = Drafter(project, index.kb, release)
         self._drafts: dict[int, Proposal] = {}
         self._blank: set[int] = set()
@@ -58,17 +64,17 @@ class MiningRun:
     def propose(self, top: int, seen_until: datetime | None) -> list[Proposal]:
         """Fill the queue up to `top`. A new ticket that beats half of it gets in even if it is full."""
         left_out = self._tested | self._rejected | self._covered_by([p.case for p in self._open])
-        selection = self._shortlist.selection(top, left_out)
+        on_topic = list(
+            map(self._finder.link_is_on_topic, self._shortlist.candidates, self._shortlist.vectors)
+        )
+        selection = self._shortlist.selection(top, left_out, on_topic)
         for row in np.flatnonzero(self._proposed).tolist():
             selection.take(row)
-        with progress_bar("Drafting cases", top) as advance:
-            for _ in self._draft(selection, top - len(self._open), None):
-                advance(1)
-            if self._open and seen_until:
-                is_new = np.array([c.scored.ingested_at > seen_until for c in self._shortlist.candidates])
-                outranks = self._shortlist.scores.round(2) > median(p.score for p in self._open)
-                for _ in self._draft(selection, top, is_new & outranks):
-                    advance(1)
+        self._draft(selection, top - len(self._open), None)
+        if self._open and seen_until:
+            is_new = np.array([c.scored.ingested_at > seen_until for c in self._shortlist.candidates])
+            outranks = self._shortlist.scores.round(2) > median(p.score for p in self._open)
+            self._draft(selection, top, is_new & outranks)
         return self.drafter.finish(list(self._drafts.values()))
 
     def categories(self) -> dict[str, int]:
@@ -115,27 +121,41 @@ class MiningRun:
             found.append((cluster, self.drafter.question(shortlist.candidates[row])))
         return found
 
-    def _draft(self, selection: Selection, total: int, among: Mask | None) -> Iterator[None]:
-        """Add drafts until this run has `total`, yielding after each."""
+    def _draft(self, selection: Selection, total: int, among: Mask | None) -> None:
+        """Add drafts until this run has `total`."""
+        shortlist = self._shortlist
+
+        def draft(row: int) -> Proposal | None:
+            grounds = self._picker.grounds(row)
+            return self.drafter.draft(
+                shortlist.candidates[row], grounds, shortlist.scores[row], shortlist.why(row)
+            )
+
         picks = self._picker.picks(selection, total, among)
-        while len(self._drafts) < total and (row := next(picks, None)) is not None:
-            candidate, score = self._shortlist.candidates[row], self._shortlist.scores[row]
-            if draft := self.drafter.draft(
-                candidate, self._picker.grounds(row), score, self._shortlist.why(row)
-            ):
-                self._drafts[row] = draft
-                yield
-            else:
-                self._blank.add(row)
+        # Sanitizing is most of the work, and goes on while later tickets are picked.
+        with ThreadPoolExecutor(os.cpu_count()) as pool:
+            while jobs := {
+                row: pool.submit(draft, row) for row in islice(picks, max(0, total - len(self._drafts)))
+            }:
+                for row, job in track(jobs.items(), "Drafting cases"):
+                    if proposal := job.result():
+                        self._drafts[row] = proposal
+                    else:
+                        self._blank.add(row)
 
     def _outcome(self, row: int) -> tuple[str, str | None]:
         if row in self._drafts or self._proposed[row]:
             return "proposed", None
         if row in self._picker.obsolete or row in self._blank:
-            return "set_aside", "no_question" if row in self._blank else "obsolete"
+            return "set_aside", "too_personal" if row in self._blank else "obsolete"
         if self._tested[row] or self._rejected[row]:
             return "covered", "by_the_suite" if self._tested[row] else "rejected_before"
-        return "passed_over", "same_assertion" if row in self._picker.repeats else None
+        return ("covered", "same_assertion") if row in self._picker.repeats else ("passed_over", None)
 
     def _covered_by(self, cases: Sequence[Case]) -> Mask:
-        return self._shortlist.covered_by(cases, self._embedder.embed([case.query for case in cases]))
+        return self._shortlist.covered_by(cases, self._queries(cases))
+
+    def _queries(self, cases: Sequence[Case]) -> Vectors:
+        new = [case.query for case in cases if case.query not in self._embedded]
+        self._embedded.update(zip(new, self._embedder.embed(new), strict=True))
+        return np.array([self._embedded[case.query] for case in cases])
