@@ -93,7 +93,7 @@ def forget(
     as_json: JsonOption = False,
     folder: ProjectOption = None,
 ) -> None:
-    """Erase tickets for good, with all that derives from them. Reads the inbox first, so that none is missed."""
+    """Erase tickets for good, with all that derives from them. Ingests first, so that none is missed."""
     from rag_regression.workflows.forgetting import Request, forget_tickets
 
     request = Request(tickets or (), emails or (), organizations or ())

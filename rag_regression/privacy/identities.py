@@ -11,9 +11,10 @@ from rag_regression.privacy.vocabulary import Vocabulary
 _TERM = re.compile(r"(?:[^\W_]|[\u0300-\u036f])++")
 _LONGEST_NAME = 8
 ROLES = word_set(
-    """support team customer customers agent user users admin administrator service services help helpdesk desk
-    bot assistant system anonymous unknown guest visitor none null test the of and info sales billing contact
-    noreply no reply office mail email all everyone there folks guys staff care success manager owner n a"""
+    """support team customer customers agent user users admin administrator service services help helpdesk
+    desk bot assistant system anonymous unknown guest visitor none null test the of and info sales billing
+    contact noreply no reply office mail email all everyone there folks guys staff care success  manager owner
+    n a"""
 )
 COMPANY_ENDINGS = word_set(
     "inc incorporated llc llp ltd limited plc gmbh corp corporation co pvt pty bv ag sarl srl"

@@ -103,7 +103,7 @@ class Sanitizer:
                     for span in self._analyzer.find(passage, stage)
                     if (guess or span.sure) and not self.vocabulary.publishes(span, passage.text)
                 ]
-                # Known names wait for the first stage: replaced earlier, they would break up an email or a link.
+                # Known names wait for the first stage, or they would break up an email or a link.
                 new, known = [*known, *map(masked.in_original, self.not_kept(found, passage.text))], ()
                 if new:
                     spans = merge([*spans, *new], text)

@@ -60,7 +60,7 @@ class Vocabulary:
         return [match.span() for match in self._allowed.finditer(text)] if self._allowed else []
 
     def publishes(self, span: Span, text: str) -> bool:
-        """Whether the KB has the span's value. A name or a plain number counts only among the KB's own words."""
+        """Whether the KB has the span's value. A name or a plain number must be among its words too."""
         value = text[span.start : span.end]
         if self.kind_of(fold(value).removeprefix("@")) is Kind.PRODUCT and value.startswith("@"):
             return True

@@ -28,7 +28,8 @@ class PrivacySettings(Section):
 
     model: str = Field(
         default="dslim/bert-base-NER-uncased",
-        description="The model that finds names: a Hugging Face name or a folder, with PER, ORG and LOC labels.",
+        description="The model that finds names: a Hugging Face name or a folder, "
+        "with PER, ORG and LOC labels.",
     )
     patterns: dict[str, str] = Field(
         default={},

@@ -22,7 +22,7 @@ def known_identities(store: Store) -> list[str]:
 
 
 def warehouse_values(store: Store, skipped_columns: Collection[str]) -> Iterator[tuple[str, str, object]]:
-    """Each distinct value of each column that can hold text, as (table, column, value), a column at a time."""
+    """Each distinct value of each column that can hold text, as (table, column, value)."""
     with store.warehouse() as warehouse:
         columns = warehouse.execute(
             """

@@ -82,7 +82,7 @@ def begin_erasure(
     emails: Sequence[str],
     logged_before: datetime | None,
 ) -> tuple[int, int]:
-    """Delete the vault's rows and record an unfinished erasure. Returns how many tickets and other rows went."""
+    """Delete the vault's rows and record an unfinished erasure. Counts the tickets and the other rows."""
     wanted = sorted(set(refs))
     with store.vault() as vault:
         count = f"SELECT count(*) FROM raw_tickets WHERE ticket_ref IN {_GIVEN}"
@@ -144,7 +144,7 @@ def read_log(store: Store) -> list[LogEntry]:
 
 
 def _whole_address(email: str) -> str:
-    """jo@x.example is in neither mojo@x.example nor jo@x.example.org. In JSON it may follow an escaped newline."""
+    """jo@x.example is not in mojo@x.example or jo@x.example.org. JSON may put an escape before it."""
     return rf"(?:^|[^\w.+-]|\\[nrt]){re.escape(email.lower())}(?:$|[^\w.-]|[.-](?:$|\W))"
 
 

@@ -79,8 +79,9 @@ class AuditSummary(StepSummary):
         if not self.findings:
             return f"The audit found no personal data: {scope}."
         return (
-            f"The audit found personal data {self.findings:,} times: {scope}. See it with `rag-regression audit "
-            "--show`; remove it, or clear a false alarm with `rag-regression dismiss TEXT --reason WHY`."
+            f"The audit found personal data {self.findings:,} times: {scope}. "
+            "See it with `rag-regression audit --show` and remove it, "
+            "or clear a false alarm with `rag-regression dismiss TEXT --reason WHY`."
         )
 
     def report(self) -> str | None:

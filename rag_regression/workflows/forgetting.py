@@ -102,7 +102,7 @@ def source_of(project: Project, test_id: str) -> str:
 
 
 def ingested_exports(project: Project) -> list[Path]:
-    """The exports that the vault holds in full. A list of users stays, since later tickets are joined to it."""
+    """The exports that the vault holds in full. A list of users stays: later tickets are joined to it."""
     ingest(project)
     return [
         project.paths.inbox / file.file

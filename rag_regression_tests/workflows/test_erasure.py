@@ -88,7 +88,8 @@ def test_an_address_is_forgotten_where_others_quote_it(cli, make_project):
     project = make_project(files={"inbox/march.jsonl": lines([*TICKETS, quoting])})
     with project.store.vault() as vault:
         vault.execute(
-            "CREATE TABLE asked AS SELECT now()::TIMESTAMP AS logged_at, unnest(['I am jo@x.example', 'Hi']) AS query"
+            "CREATE TABLE asked AS SELECT now()::TIMESTAMP AS logged_at, "
+            "unnest(['I am jo@x.example', 'Hi']) AS query"
         )
     cli("forget", "--email", "jo@x.example", "--project", project.root)
     assert ids(project) == ["2"]

@@ -11,7 +11,8 @@ _EXTENSION = r"(?: ?(?:x|ext\.?) ?\d{1,6})?"
 _YEAR = r"(?:19|20)\d\d"
 _DAY = r"\d\d?(?:st|nd|rd|th)?"
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.?"
-_DATE = rf"\d{{1,4}}[-./]\d\d?[-./]\d{{1,4}}|(?:{_DAY} (?:of )?)?{_MONTH} (?:{_DAY},? ?)?(?:\d{{4}})?(?<! )|\d{{4,8}}"
+_SPELT_DATE = rf"(?:{_DAY} (?:of )?)?{_MONTH} (?:{_DAY},? ?)?(?:\d{{4}})?(?<! )"
+_DATE = rf"\d{{1,4}}[-./]\d\d?[-./]\d{{1,4}}|{_SPELT_DATE}|\d{{4,8}}"
 _NOT_A_PHONE = re.compile(
     rf"""
       {_YEAR} ([-./\ ]) \d\d? \1 \d\d? (?:[\ -]\d+)? | \d\d? ([-./\ ]) \d\d? \2 {_YEAR} (?:\ \d+)?  # a date
@@ -22,6 +23,7 @@ _NOT_A_PHONE = re.compile(
     """,
     re.VERBOSE,
 )
+_NAME_KINDS = (Kind.NAME, Kind.MOSTLY_NAME, Kind.UNKNOWN)
 _NOBODY = re.compile(
     r"public|default|shared|all users|admin\w*|owner|me|x+|(your|my)?[ _-]?(user)?[ _-]?(name)?", re.I
 )
@@ -38,7 +40,8 @@ def _is_user_name(value: str) -> bool:
 _EMAILS = (
     Rule(
         "EMAIL",
-        r"(?<![\w.+'-])['.+-]{0,9}+(?P<value>\w[\w.+'-]{0,80}+(?:@ ?|%40| @ )[\w-]{1,63}+(?:[.,][\w-]{1,63}+){1,6})",
+        r"(?<![\w.+'-])['.+-]{0,9}+(?P<value>\w[\w.+'-]{0,80}+"
+        r"(?:@ ?|%40| @ )[\w-]{1,63}+(?:[.,][\w-]{1,63}+){1,6})",
         needs="@|%40",
     ),
     # jo@fernbrook
@@ -47,14 +50,16 @@ _EMAILS = (
     Rule(
         "EMAIL",
         r"(?<![\w.+-])[\w.+-]{1,64}+(?: dot \w{1,30}+){0,3}"
-        rf"(?: ?[(\[{{<]at[)\]}}>] ?[\w.-]{{1,64}}(?<!\.)(?:{_DOT}){{0,3}}| at [\w-]{{1,64}}+(?:{_DOT}){{1,3}})",
+        rf"(?: ?[(\[{{<]at[)\]}}>] ?[\w.-]{{1,64}}(?<!\.)(?:{_DOT}){{0,3}}"
+        rf"| at [\w-]{{1,64}}+(?:{_DOT}){{1,3}})",
         needs=r"at[)\]}>]|dot[ )\]]",
     ),
     # joneil 88 gmailcom: voice and chat transcripts lose the punctuation.
     Rule(
         "EMAIL",
         r"\b(?:(?!(?:is|id|and|address|please|to)\b)[a-z]{1,30}+ (?:\d{1,6}+ (?:[a-z]{1,20} )??)?)??(?<![@.])"
-        rf"\b(?:\w{{0,40}}(?:{_MAIL_HOST}|mail) ?co[mn]?(?:in|uk)?|\w{{3,40}}{_MAIL_HOST}|\w{{8,40}}com)\b(?![@.]\w)",
+        rf"\b(?:\w{{0,40}}(?:{_MAIL_HOST}|mail) ?co[mn]?(?:in|uk)?"
+        rf"|\w{{3,40}}{_MAIL_HOST}|\w{{8,40}}com)\b(?![@.]\w)",
         needs=rf"co[mn]?(?:in|uk)?\b|\w{_MAIL_HOST}\b",
         accepts=lambda value: (
             is_no_word(value.split()[-1]) and not re.fullmatch(r"(?i)[a-z]{2,3}" + _MAIL_HOST, value)
@@ -67,21 +72,24 @@ _PHONES = (
     # +44 (0)20 7946 0958
     Rule(
         "PHONE",
-        rf"(?<![\w+])\+\d{{1,3}}[ .-]?(?:\(\d{{1,4}}\)[ .-]?)?\d{{1,12}}+(?:[ .-]\d{{1,8}}+){{0,5}}{_EXTENSION}(?!\w)",
+        rf"(?<![\w+])\+\d{{1,3}}[ .-]?(?:\(\d{{1,4}}\)[ .-]?)?"
+        rf"\d{{1,12}}+(?:[ .-]\d{{1,8}}+){{0,5}}{_EXTENSION}(?!\w)",
         needs=r"\+\d",
         accepts=_is_phone,
     ),
     # (415) 555-0150, 415.555.0150
     Rule(
         "PHONE",
-        rf"(?<![\w+.-])(?:1[ .-])?(?:\(\d{{2,5}}\) ?\d{{3,4}}[ .-]?|\d{{3}}[.-]\d{{3}}[.-])\d{{3,4}}{_EXTENSION}(?![\w-])",
+        rf"(?<![\w+.-])(?:1[ .-])?(?:\(\d{{2,5}}\) ?\d{{3,4}}[ .-]?|\d{{3}}[.-]\d{{3}}[.-])"
+        rf"\d{{3,4}}{_EXTENSION}(?![\w-])",
         needs=r"\d{3}",
         accepts=_is_phone,
     ),
     # Call me on 07700900123
     Rule(
         "PHONE",
-        r"\b(?:(?:tele)?phone|mobile|cell|tel|fax|desk|whatsapp|(?:call|text|reach) (?:me|us)(?: back)?(?: at| on)?)"
+        r"\b(?:(?:tele)?phone|mobile|cell|tel|fax|desk|whatsapp"
+        r"|(?:call|text|reach) (?:me|us)(?: back)?(?: at| on)?)"
         rf"(?: number| no)?\.?{IS}(?P<value>\(?\d[\d ().-]{{5,20}}\d)(?![\w:])",
         needs=r"\d\d",
         accepts=lambda value: _is_phone(value, fewest_digits=7),
@@ -101,7 +109,7 @@ _USER_NAMES = (
     # C:\Users\Jo Neil\, /home/jo
     Rule(
         "USERNAME",
-        r"(?:\b[a-z]:/users|\\users|documents and settings|(?<![\w.])/(?-i:Users|home))[\\/]{1,2}"
+        r"(?:\b[a-z]:/users|\\users|\\home|documents and settings|(?<![\w.])/(?-i:Users|home))[\\/]{1,2}"
         r"(?P<value>\w[\w.'-]{0,40}+(?:(?: [\w.'-]{1,30}+){1,2}(?=[\\/]))?)",
         needs=r"(?:users|home|settings)[\\/]",
         accepts=lambda value: not _NOBODY.fullmatch(value),
@@ -113,6 +121,14 @@ _USER_NAMES = (
         needs="@|u/",
         accepts=lambda value: is_no_word(re.sub("^@|^u/", "", value)),
     ),
+    # jneil88
+    Rule(
+        "USERNAME",
+        r"(?<![\w@./-])(?-i:[A-Za-z][a-z]{3,20}+)\d{2,4}+(?![\w@-]|\.\w)",
+        needs=r"[a-z]{4}\d\d",
+        accepts=lambda value: kind_of(fold(value.rstrip("0123456789"))) in _NAME_KINDS,
+        sure=False,
+    ),
     # @sunny, and the domain of someone's address.
     Rule(
         "USERNAME",
@@ -123,7 +139,8 @@ _USER_NAMES = (
     ),
     Rule(
         "USERNAME",
-        r"\b(?:user ?(?:name|id)|login(?: name| id)?|handle|screen ?name|nickname|(?:logged|signed) in as|user(?= ?[:=]))"
+        r"\b(?:user ?(?:name|id)|login(?: name| id)?|handle|screen ?name|nickname"
+        r"|(?:logged|signed) in as|user(?= ?[:=]))"
         rf"\b{IS}[\"']?(?P<value>\w[\w.\\-]{{1,40}}\w)(?![\w@])",
         needs="user|log|handle|name|signed",
         accepts=_is_user_name,
@@ -146,13 +163,15 @@ _BIRTHDAYS = (
     ),
     Rule(
         "AGE",
-        r"\b(?P<value>\d\d)[ -](?:(?:years?|yrs?)[ -]old\b(?! (?:pc|computer|laptop|account|profile|phone))|y/?o\b)",
+        r"\b(?P<value>\d\d)[ -]"
+        r"(?:(?:years?|yrs?)[ -]old\b(?! (?:pc|computer|laptop|account|profile|phone))|y/?o\b)",
         needs=r"\d[ -]y",
         sure=False,
     ),
     Rule(
         "AGE",
-        r"\b(?:turn(?:ed|s|ing)?|aged?:?|age of|(?:i am|i'm|s?he(?: is|'s| was)|when (?:i was|they were))(?: now)?) "
+        r"\b(?:turn(?:ed|s|ing)?|aged?:?|age of|(?:i am|i'm|s?he(?: is|'s| was)"
+        r"|when (?:i was|they were))(?: now)?) "
         r"(?P<value>\d\d?)(?= {0,3}(?:$|[.,;!?](?!\d)|and\b|but\b))",
         needs=r" \d",
         sure=False,

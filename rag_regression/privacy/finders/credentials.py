@@ -1,4 +1,4 @@
-"""Passwords, tokens, cards and the addresses of machines. No checksums: a mistyped card is still someone's card."""
+"""Passwords, tokens, cards and machines' addresses. No checksums: a mistyped card is still someone's."""
 
 import ipaddress
 import re
@@ -62,10 +62,12 @@ _SECRETS = (
         "SECRET", _STATED_SECRET, _SECRET_WORDS, lambda value: count_digits(value) > 0 and is_no_word(value)
     ),
     Rule("SECRET", _STATED_SECRET, _SECRET_WORDS, is_no_word, sure=False),
+    Rule("SECRET", rf'\b{_PASSWORD}{IS}"(?P<value>[^"\n]{{4,60}})"', needs="pass|pwd", sure=False),
     # I changed the password to hunter2, but not: password 12 characters, password 2FA.
     Rule(
         "SECRET",
-        rf"{_SECRET}(?: (?:is|was|to))?[:=]? {{1,3}}[\"']?(?P<value>(?=[^\s\d]{{0,40}}\d)[^\s\"']{{2,200}}[^\s\"'.,;?)])"
+        rf"{_SECRET}(?: (?:is|was|to))?[:=]? {{1,3}}[\"']?"
+        rf"(?P<value>(?=[^\s\d]{{0,40}}\d)[^\s\"']{{2,200}}[^\s\"'.,;?)])"
         r"(?! (?:char|digit|time|day|hour|min|letter))",
         needs=_SECRET_WORDS,
         accepts=lambda value: not re.fullmatch(r"(?i)\d{1,3}(?:-\w+|[a-z]{1,2})|oauth2", value),
@@ -81,7 +83,8 @@ _SECRETS = (
     ),
     Rule(
         "SECRET",
-        rf"\b(?:pin|cvv|cvc|otp|(?:security|verification|recovery|backup|one-time) code)(?: code| number)?{IS}"
+        rf"\b(?:pin|cvv|cvc|otp|(?:security|verification|recovery|backup|one-time) code)"
+        rf"(?: code| number)?{IS}"
         r"(?P<value>\d{3,8}+(?:[ -]\d{3,5}+){0,3})\b",
         needs="pin|cv[vc]|otp|code",
     ),
@@ -90,7 +93,8 @@ _SECRETS = (
 _ACCOUNTS = (
     Rule(
         "IBAN",
-        rf"\b[a-z]{{2}}\d\d(?:[a-z0-9]{{11,30}}+|(?:[ -](?:{_IBAN_GROUP})){{2,7}}(?:[ -]\d[a-z0-9]{{0,3}})?)\b",
+        rf"\b[a-z]{{2}}\d\d(?:[a-z0-9]{{11,30}}+|(?:[ -](?:{_IBAN_GROUP})){{2,7}}"
+        rf"(?:[ -]\d[a-z0-9]{{0,3}})?)\b",
         needs=r"\b[a-z]{2}\d\d",
         accepts=lambda value: count_digits(value) >= 10 and not re.fullmatch("[0-9a-f-]{16,}", value),
     ),
@@ -102,6 +106,7 @@ _ACCOUNTS = (
     ),
     # **** **** **** 4242
     Rule("CARD", r"(?<![\w*•])(?:[x*•]{4}[ -]?){1,3}(?P<value>\d{4})\b", needs=r"[x*•]{4}"),
+    Rule("ID", rf"\bsort code{IS}(?P<value>\d\d[ -]?\d\d[ -]?\d\d)\b", needs="sort code"),
     # A US social security number.
     Rule("ID", r"(?<![\w-])\d{3}-\d\d-\d{4}(?![\w-])", needs=r"\d-\d"),
     # A UUID.

@@ -1,4 +1,4 @@
-"""Links. One to a public site stays, less its identifiers; any other says where the customer works or lives."""
+"""Links. One to a public site stays, less its identifiers; any other may say who the customer is."""
 
 import re
 from collections.abc import Iterator

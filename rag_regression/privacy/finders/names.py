@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from rag_regression.language.words import STOP_WORDS
 from rag_regression.privacy.identities import COMPANY_ENDINGS, ROLES
-from rag_regression.privacy.lexicon import Kind, is_common
+from rag_regression.privacy.lexicon import Kind, is_common, kind_of
 from rag_regression.privacy.passage import Passage, Word, word_set
 from rag_regression.privacy.spans import Span
 
@@ -22,14 +22,16 @@ _GREETINGS = word_set("hi hello hey dear thanks regards cheers sincerely morning
 _FILLERS = word_set("and its it's it is this i am im i'm yes yeah ok okay sure hi hello hey sir here my name")
 # What follows "my name is" when it is not the name.
 _NOT_NAMES = word_set(
-    """not no wrong incorrect misspelled misspelt spelled spelt changed change missing correct different showing
-    shows shown appears blank empty still now password account number email address phone company ssn name
-    field required optional"""
+    """not no wrong incorrect misspelled misspelt spelled spelt changed change missing correct different
+    showing shows shown appears blank empty still now password account number email address phone company ssn
+    name field required optional"""
 )
 _LEAD_IN = re.compile(
-    r"\b(?:(?P<company>(?:company|organi[sz]ation|employer|business|firm)(?:'s)?(?: name(?: is|:)?| is called|:)"
+    r"\b(?:(?P<company>(?:company|organi[sz]ation|employer|business|firm)(?:'s)?"
+    r"(?: name(?: is|:)?| is called|:)"
     r"|(?:i|we)(?: used to)? work(?:ed)? (?:at|for)|employed (?:at|by))"
-    r"|(?P<person>(?:my|her|his|full|first|last|maiden|middle|given|family|customer|holder) ?name(?: is|'s| was|:)?"
+    r"|(?P<person>(?:my|her|his|full|first|last|maiden|middle|given|family|customer|holder) ?name"
+    r"(?: is|'s| was|:)?"
     r"|surname(?: is|:)?|^ {0,9}name(?: is| ?:))"
     r"|(?P<perhaps_person>name(?: is)?|i am|i'm|im|iam|this is|myself|calls? me|named(?: him| her)?)"
     r"|(?P<perhaps_company>company(?: is)?))(?!\w)[ :]{1,9}",
@@ -45,7 +47,9 @@ def find_names(passage: Passage) -> Iterator[Span]:
         for index, word in enumerate(line):
             if lead_in := lead_ins.get(word.start):
                 yield from _introduced(line, index, lead_in)
-            if word.key in _TRADES:
+            if word.is_strange and _is_joined_name(word):
+                yield Span(word.start, word.end, "PERSON", sure=False)
+            elif word.key in _TRADES:
                 yield from _company(line, index, passage.text)
             elif word.key in TITLES and word.text != "MS" and index + 1 < len(line):
                 yield from _titled(line, index)
@@ -82,6 +86,12 @@ def _continues_name(last: Word, word: Word, later: Sequence[Word]) -> bool:
         return name_follows and (word.key not in STOP_WORDS or later[0].is_capitalised)
     is_verb = word.kind is Kind.MOSTLY_WORD and word.text.islower() and last.is_capitalised
     return could_be_name(word) and not is_verb
+
+
+def _is_joined_name(word: Word) -> bool:
+    """As in the file name "Invoice_MariaOkonkwo.pdf"."""
+    joined = re.fullmatch(r"([A-Z][a-z]{2,20}+)(?:[A-Z][a-z]{0,20}+){1,2}", word.text)
+    return joined is not None and kind_of(joined[1].lower()) in (Kind.NAME, Kind.MOSTLY_NAME)
 
 
 def _introduced(line: Sequence[Word], index: int, lead_in: str) -> Iterator[Span]:

@@ -1,4 +1,4 @@
-"""Telling account and order numbers from the numbers that a test needs: amounts, codes, versions and ports."""
+"""Telling account and order numbers from those that a test needs: amounts, codes, versions and ports."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -20,8 +20,8 @@ _NUMBER = word_set("number numbers no num nr id")
 _AFTER_LABEL = _NUMBER | word_set("is was are its it's it in with s of my the code security")
 # A number of any length after one of these is a fact.
 _TECHNICAL = word_set(
-    """port ports version build error err e http iso rfc cve utf sha aes rsa tls soc ora sqlstate kb windows cp
-    pci ieee"""
+    """port ports tcp udp version build error err errno e http iso rfc cve utf sha aes rsa tls soc ora
+    sqlstate kb windows cp pci ieee"""
 )
 _BEFORE_FACT = _TECHNICAL | word_set(
     """versions ver v errors code status bug release update line page step limit amount total cost costs price
@@ -29,8 +29,8 @@ _BEFORE_FACT = _TECHNICAL | word_set(
     approx approximately only transfer pay paid charged"""
 )
 _UNITS = word_set(
-    """second sec secs ms minute min mins hour hr hrs day days week month year years am pm dollar euro pound usd
-    eur gbp percent kb mb gb tb bit px error th st nd rd x k nos cc"""
+    """second sec secs ms minute min mins hour hr hrs day days week month year years am pm dollar euro pound
+    usd eur gbp percent kb mb gb tb bit px error th st nd rd x k nos cc"""
 )
 _FILLERS = word_set(
     "and or is it its it's my the yes yeah ok okay sure sorry no number name i am im this thanks"
@@ -39,6 +39,7 @@ _PROSE = _LABELS | _AFTER_LABEL | _BEFORE_FACT | _UNITS | _FILLERS | word_set("t
 _FACT_SHAPE = re.compile(
     r"""
       (?:19[5-9]|20[0-4])\d | [0-3]?\d[0-3]?\d20[1-3]\d  # a year, or a date without its punctuation
+    | 8080 | 8443 | 1433 | 3306 | 5432 | 6379  # ports that are known without the word
     | 0x[0-9a-f]+ | (?:e|err|v|kb|rfc|win|x|sha|md|tls|utf|iso|cp|pop|ipv|base|oauth) \d+
     | \w* \d [.,:/] \d .*  # a price, a version, a time or a date
     | \d+ (?:[kmgt]b?|ms|s|h|d|px|p|bit|fa|st|nd|rd|th|am|pm|mins?|hrs?|days?|x\d+)
@@ -162,6 +163,8 @@ def _is_id(number: _Number, label: set[str], is_answer: bool) -> bool:
         return len(value) == 3 and bool(label & (_NUMBER | {"ssn"}))
     if label or is_answer or any(word.key in ("PERSON", "ORG") for word in number.before(1)):
         return True
+    if digits < 6 and any(word.key == "for" for word in number.before(1)):
+        return False
     near = number.line[max(number.start - 6, 0) : number.stop + 6]
     if number.start == 0 or any(word.key in _LABELS for word in near):
         return digits >= 4 and not (value.endswith("00") and digits < 7)

@@ -1,7 +1,8 @@
-"""Names, companies and places in running text, by a token classifier that reads only around doubtful words."""
+"""Names, companies and places in prose, by a token classifier that reads only around doubtful words."""
 
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,6 +14,7 @@ from rag_regression.privacy.identities import ROLES
 from rag_regression.privacy.lexicon import Kind, is_common
 from rag_regression.privacy.passage import Passage, Word, word_set
 from rag_regression.privacy.spans import Span
+from rag_regression.privacy.vocabulary import Vocabulary
 
 _LABEL_STEMS = (("PER", "NAME"), ("ORG", "COMPANY"), ("LOC", "GPE", "CITY"), ("MISC", "NORP"))
 _CONTEXT_WORDS, _WINDOW_WORDS, _WORD_PIECES = 10, 48, 8
@@ -32,7 +34,14 @@ _INFLECTED = ("ing", "ed", "ly", "ion", "ions", "ment", "ments", "able", "ive", 
 _SURE, _NEVER = 0.9, 2.0
 _STAND_INS = {"PERSON": "John", "ORG": "Acme", "LOCATION": "London", "ADDRESS": "London"}
 
-Odds = tuple[float, ...]
+
+class Odds(NamedTuple):
+    """What the model thinks a word names."""
+
+    person: float
+    company: float
+    place: float
+    other: float
 
 
 class Tagger:
@@ -53,7 +62,7 @@ class Tagger:
 
     def __call__(self, passage: Passage) -> Iterator[Span]:
         for line in passage.lines:
-            for start, stop in _windows(line):
+            for start, stop in _windows(line, passage.vocabulary):
                 words = line[start:stop]
                 odds = self._odds(tuple((word.gap.strip()[-2:], _as_read(word)) for word in words))
                 yield from _spans(words, odds)
@@ -67,9 +76,12 @@ class Tagger:
             ids += self._pieces(gap)
             places.append(len(ids))
             ids += self._pieces(word)
+        if len(ids) >= self._encoder.max_tokens:
+            half = len(words) // 2
+            return self._classify(words[:half]) + self._classify(words[half:])
         logits = self._encoder.logits([*ids, self._closing])[places]
         odds = np.exp(logits - logits.max(axis=1, keepdims=True))
-        return list(map(tuple, (odds / odds.sum(axis=1, keepdims=True) @ self._label_types).tolist()))
+        return [Odds(*row) for row in (odds / odds.sum(axis=1, keepdims=True) @ self._label_types).tolist()]
 
 
 def _as_read(word: Word) -> str:
@@ -78,11 +90,14 @@ def _as_read(word: Word) -> str:
     return "link" if word.kind is Kind.LINK else word.text
 
 
-def _is_doubtful(line: Sequence[Word], index: int) -> bool:
+def _is_doubtful(line: Sequence[Word], index: int, vocabulary: Vocabulary) -> bool:
     word = line[index]
     if word.is_strange:
         return True
     if word.kind not in (Kind.ORDINARY, Kind.MOSTLY_WORD) or word.key in STOP_WORDS:
+        return False
+    # The KB's everyday words are the names of menus and features, and with a capital may be a Mark or a Bill.
+    if vocabulary.has_word(word.key) and (word.kind is Kind.ORDINARY or not word.is_capitalised):
         return False
     if word.is_capitalised and could_be_name(word):
         return True
@@ -92,10 +107,10 @@ def _is_doubtful(line: Sequence[Word], index: int) -> bool:
     return is_bare and (is_rare or word.kind is Kind.MOSTLY_WORD)
 
 
-def _windows(line: Sequence[Word]) -> Iterator[tuple[int, int]]:
+def _windows(line: Sequence[Word], vocabulary: Vocabulary) -> Iterator[tuple[int, int]]:
     start = stop = 0
     for index in range(len(line)):
-        if _is_doubtful(line, index):
+        if _is_doubtful(line, index, vocabulary):
             if index - _CONTEXT_WORDS > stop or index + _CONTEXT_WORDS - start >= _WINDOW_WORDS:
                 if stop:
                     yield start, stop
@@ -106,29 +121,31 @@ def _windows(line: Sequence[Word]) -> Iterator[tuple[int, int]]:
 
 
 def _spans(words: Sequence[Word], odds: Sequence[Odds]) -> Iterator[Span]:
-    for index, (word, (person, company, place, other)) in enumerate(zip(words, odds, strict=True)):
+    for index, (word, chance) in enumerate(zip(words, odds, strict=True)):
         for_person, for_others = _thresholds(word, near=words[max(index - 2, 0) : index + 3])
-        if other > 0.5 and person < 0.02:
+        if chance.other > 0.5 and chance.person < 0.02:
             # A nationality, a holiday or a product.
             continue
-        if company + place >= for_others and max(company, place) > max(person, 0.1):
-            yield Span(word.start, word.end, "ORG" if company > place else "LOCATION", sure=False)
-        elif person >= for_person:
-            start = index - 1 if index and words[index - 1].key in TITLES else index
-            stop = name_end(words, index + 1) if person > 0.1 else index + 1
-            while stop > index + 1 and not words[stop - 1].is_strange and sum(odds[stop - 1]) < 0.01:
-                stop -= 1
-            if (
-                stop < len(words)
-                and words[stop].kind is Kind.PRODUCT
-                and words[stop].gap == " "
-                and odds[stop][0] > _SURE
-            ):
-                stop += 1
-            # The model is as confident of a typing slip as of a name, so it needs a second sign.
-            is_backed = word.kind is not Kind.UNKNOWN or word.text.istitle() or stop > index + 1
-            is_sure = person >= _SURE and word.is_unusual and is_backed
-            yield Span(words[start].start, words[stop - 1].end, "PERSON", is_sure)
+        likeliest = max(chance.company, chance.place)
+        if chance.company + chance.place >= for_others and likeliest > max(chance.person, 0.1):
+            yield Span(word.start, word.end, "ORG" if chance.company == likeliest else "LOCATION", sure=False)
+        elif chance.person >= for_person:
+            yield _person(words, odds, index)
+
+
+def _person(words: Sequence[Word], odds: Sequence[Odds], index: int) -> Span:
+    """The whole name that begins at `index`, with its title."""
+    word, stop = words[index], name_end(words, index + 1) if odds[index].person > 0.1 else index + 1
+    while stop > index + 1 and not words[stop - 1].is_strange and sum(odds[stop - 1]) < 0.01:
+        stop -= 1
+    # A surname can be a brand too.
+    if stop < len(words) and words[stop].kind is Kind.PRODUCT and words[stop].gap == " ":
+        stop += odds[stop].person > _SURE
+    # The model is as confident of a typing slip as of a name, so the dictionary or the writer must agree.
+    signs = word.is_unusual + word.text.istitle() + (stop > index + 1)
+    is_sure = odds[index].person >= _SURE and (word.kind is Kind.NAME or signs > 1)
+    start = index - 1 if index and words[index - 1].key in TITLES else index
+    return Span(words[start].start, words[stop - 1].end, "PERSON", is_sure and word.kind is not Kind.ORDINARY)
 
 
 def _thresholds(word: Word, near: Sequence[Word]) -> tuple[float, float]:
@@ -143,5 +160,6 @@ def _thresholds(word: Word, near: Sequence[Word]) -> tuple[float, float]:
     elif word.is_unusual and stands_out:
         for_person /= 10
     if not any(other.is_strange for other in near):
-        for_others = _SURE if stands_out else _NEVER
+        is_titled = stands_out or (word.text.istitle() and sum(other.text.istitle() for other in near) > 1)
+        for_others = _SURE if is_titled else _NEVER
     return for_person, for_others
