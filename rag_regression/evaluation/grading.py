@@ -84,9 +84,7 @@ def examine(
     if layers == "retrieval":
         return Findings(checks, ranks)
     conduct = conduct_of(trace, settings.target.abstention_phrases)
-    # An assistant that declines builds no prompt, and the abstention is what went wrong.
-    if conduct != "declined" or trace.context_ids or trace.prompt_context:
-        checks += [check_context(chunk_id, matcher, trace) for chunk_id, rank in ranks.items() if rank]
+    checks += [check_context(chunk_id, matcher, trace) for chunk_id, rank in ranks.items() if rank]
     checks += _check_answer(case, trace, matcher, conduct, settings)
 
     cited = cited_by(trace)

@@ -103,6 +103,8 @@ class CaseResult(BaseModel):
     support: float | None = None
     latency_ms: float | None = None
     pipeline_version: str | None = None
+    # Of repeated attempts, the one that these figures and the autopsy show: the worst.
+    repeat: int = 0
 
     @property
     def failures(self) -> list[CheckResult]:

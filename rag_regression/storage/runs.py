@@ -1,0 +1,83 @@
+"""Runs in the warehouse, and their traces in the vault."""
+
+from collections.abc import Sequence
+from datetime import UTC, datetime
+
+from rag_regression.evaluation.reply import Reply
+from rag_regression.evaluation.results import CaseResult
+from rag_regression.evaluation.run import Run, RunHeader
+from rag_regression.storage.rows import read_rows, write_rows
+from rag_regression.storage.store import Store
+from rag_regression.trace import Trace
+
+_OF_RELEASE = "($release IS NULL OR kb_release = $release)"
+
+
+def save_run(store: Store, run: Run, replies: Sequence[Reply]) -> None:
+    """Saving a run again replaces it. Nothing of a ticket that was erased meanwhile is written."""
+    started_at = (run.started_at or datetime.now(UTC)).astimezone(UTC).replace(tzinfo=None)
+    filed = {"run_id": run.run_id, "kb_release": run.kb_release}
+    with store.locked():
+        with store.vault() as vault:
+            erased = {
+                ref for (ref,) in vault.execute("SELECT forgotten_ref FROM forgotten_tickets").fetchall()
+            }
+            kept = [reply for reply in replies if reply.case.source_ticket_id not in erased]
+            vault.execute("DELETE FROM traces WHERE run_id = ?", [run.run_id])
+            write_rows(vault, "traces", (filed | _trace_row(reply, started_at) for reply in kept))
+        refs = {r.case.test_id: r.case.source_ticket_id for r in kept if r.case.status == "proposed"}
+        rows = (
+            {**vars(result), **filed, "started_at": started_at, "ticket_ref": refs.get(result.test_id)}
+            for result in run.results
+            if result.status != "proposed" or result.test_id in refs
+        )
+        with store.warehouse() as warehouse:
+            for table in ("runs", "nightly_run_results"):
+                warehouse.execute(f"DELETE FROM {table} WHERE run_id = ?", [run.run_id])
+            header = run.model_dump(include=set(RunHeader.model_fields))
+            write_rows(warehouse, "runs", [header | {"started_at": started_at}])
+            write_rows(warehouse, "nightly_run_results", rows)
+
+
+def latest_results(store: Store, release: str | None = None) -> dict[str, CaseResult]:
+    """Each case's newest result, from whichever run last had it."""
+    with store.warehouse() as warehouse:
+        rows = read_rows(
+            warehouse,
+            f"SELECT * FROM nightly_run_results WHERE {_OF_RELEASE} "
+            "QUALIFY row_number() OVER (PARTITION BY test_id ORDER BY run_id DESC) = 1 ORDER BY test_id",
+            {"release": release},
+        )
+    return {row["test_id"]: CaseResult.model_validate(row) for row in rows}
+
+
+def latest_traces(store: Store, release: str | None = None) -> dict[str, Trace]:
+    """The trace behind each of `latest_results`, unless that was an error or retention has expired it."""
+    with store.vault() as vault:
+        rows = read_rows(
+            vault,
+            f"SELECT test_id, trace FROM traces WHERE {_OF_RELEASE} "
+            "QUALIFY row_number() OVER (PARTITION BY test_id ORDER BY run_id DESC, repeat) = 1",
+            {"release": release},
+        )
+    return {row["test_id"]: Trace.model_validate(row["trace"]) for row in rows if row["trace"] is not None}
+
+
+def load_replies(store: Store, run_id: str, test_id: str | None = None) -> list[Reply]:
+    with store.vault() as vault:
+        rows = read_rows(
+            vault,
+            "SELECT * FROM traces WHERE run_id = $run AND ($test IS NULL OR test_id = $test) ORDER BY repeat",
+            {"run": run_id, "test": test_id},
+        )
+    return [Reply.model_validate(row) for row in rows]
+
+
+def _trace_row(reply: Reply, logged_at: datetime) -> dict[str, object]:
+    case = reply.case
+    return {
+        **vars(reply),
+        "test_id": case.test_id,
+        "ticket_ref": case.source_ticket_id,
+        "logged_at": logged_at,
+    }
