@@ -9,8 +9,12 @@ from functools import cache, lru_cache
 from pathlib import Path
 
 _FOLDER = Path(__file__).with_name("words")
-# SCOWL sizes: about 12,000 and 50,000 words.
-_COMMON, _FAMILIAR = 20, 35
+# SCOWL sizes: about 4,000, 12,000 and 50,000 words.
+_COMMONEST, _COMMON, _FAMILIAR = 10, 20, 35
+# What people in a hurry run into the next word or the last.
+_CHATTER = re.compile(
+    r"^(?:thanks?|okay|ok|yes|yeah|sure|hii?|hai|hello|good|nothing|please|no(?=th)|my)|(?:thanks?|bye|please)$"
+)
 _DRAWN_OUT = re.compile(r"(.)\1{2,}")
 
 
@@ -73,9 +77,20 @@ def is_familiar(word: str) -> bool:
     return is_common(word) or _dictionary()[0].get(word, 99) <= _FAMILIAR
 
 
+def is_commonest(word: str) -> bool:
+    return _dictionary()[0].get(word) == _COMMONEST
+
+
+def is_rare(word: str) -> bool:
+    return word in _dictionary()[0] and not is_common(word)
+
+
 def _is_slang(word: str) -> bool:
-    """As in "sooo" and "nothin"."""
+    """As in "okthanks", "sooo" and "nothin"."""
     spellings = [_DRAWN_OUT.sub(letters, word) for letters in (r"\1", r"\1\1")]
+    rest = _CHATTER.sub("", word, count=1)
+    if is_commonest(rest) or (is_common(rest) and rest not in _dictionary()[1]):
+        return True
     return any(is_familiar(spelling) for spelling in spellings) or (
         len(word) > 5 and word.endswith("in") and is_familiar(word + "g")
     )

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
-from rag_regression.privacy.lexicon import Kind, fold
+from rag_regression.privacy.lexicon import Kind, fold, kind_of
 from rag_regression.privacy.placeholders import PLACEHOLDER
 from rag_regression.privacy.spans import Span
 from rag_regression.privacy.vocabulary import Vocabulary
@@ -24,6 +24,7 @@ _WORD = re.compile(
     rf"(?P<placeholder>{PLACEHOLDER.pattern})|(?P<link>(?i:{LINK.pattern}))"
     rf"|[^\W_]{_LETTER}*+(?:'(?![sS]\b){_LETTER}++|(?<=\d)[.,:/]\d{_LETTER}*+)*+"
 )
+_PROGRAM_FILE = re.compile(r"\.(?:dll|exe|sys|drv|so|dylib|jsm?|mjs|py|cpp|jar)\b", re.I)
 # One character for one, so that offsets hold.
 _PLAIN = str.maketrans(
     dict.fromkeys("\t\r\u00a0\u2007\u2009\u202f\u3000", " ")
@@ -89,7 +90,21 @@ class Passage:
             return key, Kind.LINK
         if not key.isalpha() and any(map(str.isdigit, key)):
             return key, Kind.CODE
-        return key, self.vocabulary.kind_of(key)
+        kind = self.vocabulary.kind_of(key)
+        is_technical = kind in (Kind.UNKNOWN, Kind.TYPO) and (
+            _is_identifier(match[0]) or _PROGRAM_FILE.match(self.text, match.end())
+        )
+        return key, Kind.PRODUCT if is_technical else kind
+
+
+def _is_identifier(word: str) -> bool:
+    """As in "OutOfMemory" and "hasSSE", which fill the logs that customers paste."""
+    parts = re.findall("[A-Z]?[a-z]+|[A-Z]+(?![a-z])", word)
+    return (
+        word.isascii()
+        and len(parts) > 1
+        and all(part.isupper() or kind_of(part.lower()) is Kind.ORDINARY for part in parts)
+    )
 
 
 Finder = Callable[[Passage], Iterable[Span]]

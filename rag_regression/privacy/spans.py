@@ -1,5 +1,6 @@
 """A stretch of text that holds personal data."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
@@ -23,6 +24,7 @@ TYPES = (
     "SIGNATURE",
 )
 _WRITTEN_IN_PARTS = {"PERSON", "ORG", "LOCATION", "ADDRESS", "USERNAME"}
+_WITHIN_NAME = re.compile(r" {0,2}|-| [A-Za-z]\. ")
 
 
 @dataclass(frozen=True)
@@ -59,7 +61,7 @@ def _joins(first: Span, second: Span, text: str) -> bool:
     if types == {"ORG"} and gap.strip(" ") in (",", "&", "and"):
         return True
     after_initial = gap == ". " and not text[max(first.end - 2, 0) : first.end - 1].isalpha()
-    return after_initial or gap in ("", " ", "  ", "-")
+    return after_initial or bool(_WITHIN_NAME.fullmatch(gap))
 
 
 def _rank(kind: str) -> int:

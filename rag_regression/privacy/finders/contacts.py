@@ -121,6 +121,9 @@ _USER_NAMES = (
         needs="@|u/",
         accepts=lambda value: is_no_word(re.sub("^@|^u/", "", value)),
     ),
+    Rule(
+        "USERNAME", r"(?<![\w.@-])(?P<value>[\w.-]{3,40}+) is my (?:user ?name|handle)\b", "is my", is_no_word
+    ),
     # jneil88
     Rule(
         "USERNAME",

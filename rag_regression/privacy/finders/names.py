@@ -55,7 +55,8 @@ def find_names(passage: Passage) -> Iterator[Span]:
                 yield from _titled(line, index)
             elif word.key in _GREETINGS and index + 1 < len(line):
                 yield from _greeted(line, index + 1)
-        yield from _alone(line, lines[number + 1] if number + 1 < len(lines) else ())
+        if len(lines) > 1:
+            yield from _alone(line, lines[number + 1] if number + 1 < len(lines) else ())
 
 
 def could_be_name(word: Word) -> bool:
@@ -144,7 +145,8 @@ def _titled(line: Sequence[Word], index: int) -> Iterator[Span]:
 def _greeted(line: Sequence[Word], index: int) -> Iterator[Span]:
     word, stop = line[index], name_end(line, index + 1)
     is_closed = stop == len(line) or line[stop].gap.strip()
-    if word.gap in (" ", ", ") and is_closed and word.is_capitalised and could_be_name(word):
+    is_name = word.kind in (Kind.NAME, Kind.MOSTLY_NAME) or (word.is_capitalised and could_be_name(word))
+    if word.gap in (" ", ", ") and is_closed and is_name:
         yield Span(word.start, line[stop - 1].end, "PERSON", sure=word.is_unusual)
 
 

@@ -11,7 +11,7 @@ from rag_regression.inference.encoders import load_encoder
 from rag_regression.language.words import STOP_WORDS
 from rag_regression.privacy.finders.names import MONTHS, TITLES, could_be_name, name_end
 from rag_regression.privacy.identities import ROLES
-from rag_regression.privacy.lexicon import Kind, is_common
+from rag_regression.privacy.lexicon import Kind, is_common, is_commonest, is_rare
 from rag_regression.privacy.passage import Passage, Word, word_set
 from rag_regression.privacy.spans import Span
 from rag_regression.privacy.vocabulary import Vocabulary
@@ -23,13 +23,15 @@ _CONTEXT_WORDS, _WINDOW_WORDS, _WORD_PIECES = 10, 48, 8
 _THRESHOLDS = {
     Kind.NAME: (0.0, 0.0),
     Kind.MOSTLY_NAME: (0.01, 0.3),
-    Kind.UNKNOWN: (0.01, 0.8),
+    Kind.UNKNOWN: (0.007, 0.8),
     Kind.TYPO: (0.1, 0.9),
     Kind.MOSTLY_WORD: (0.3, 0.5),
     Kind.MENTIONED: (0.9, 2),
     Kind.ORDINARY: (0.3, 0.7),
 }
 _DETERMINERS = word_set("a an the my our your their its this that these those any some no each every")
+# Good, Day and More are surnames too, but of the commonest words only these are often a whole name.
+_COMMONEST_NAMES = word_set("mark bill art hope grant chance miles young black white green king rich guy")
 _INFLECTED = ("ing", "ed", "ly", "ion", "ions", "ment", "ments", "able", "ive", "ous", "ful", "ness", "ity")
 _SURE, _NEVER = 0.9, 2.0
 _STAND_INS = {"PERSON": "John", "ORG": "Acme", "LOCATION": "London", "ADDRESS": "London"}
@@ -92,8 +94,11 @@ def _as_read(word: Word) -> str:
 
 def _is_doubtful(line: Sequence[Word], index: int, vocabulary: Vocabulary) -> bool:
     word = line[index]
+    if word.key in MONTHS and any(near.kind is Kind.CODE for near in line[max(index - 2, 0) : index + 3]):
+        return False
     if word.is_strange:
-        return True
+        # A long word that is one slip from a common one is that word.
+        return word.kind is not Kind.TYPO or len(word.key) < 8 or word.is_capitalised
     if word.kind not in (Kind.ORDINARY, Kind.MOSTLY_WORD) or word.key in STOP_WORDS:
         return False
     # The KB's everyday words are the names of menus and features, and with a capital may be a Mark or a Bill.
@@ -102,9 +107,11 @@ def _is_doubtful(line: Sequence[Word], index: int, vocabulary: Vocabulary) -> bo
     if word.is_capitalised and could_be_name(word):
         return True
     # Everyday words are names too, but not after "the" or "my".
-    is_rare = not (is_common(word.key) or word.key.endswith(_INFLECTED))
-    is_bare = not any(before.key in _DETERMINERS for before in line[max(index - 3, 0) : index])
-    return is_bare and (is_rare or word.kind is Kind.MOSTLY_WORD)
+    if any(before.key in _DETERMINERS for before in line[max(index - 2, 0) : index]):
+        return False
+    if word.kind is Kind.MOSTLY_WORD:
+        return not is_commonest(word.key) or word.key in _COMMONEST_NAMES
+    return is_rare(word.key) and not word.key.endswith(_INFLECTED)
 
 
 def _windows(line: Sequence[Word], vocabulary: Vocabulary) -> Iterator[tuple[int, int]]:
@@ -150,15 +157,22 @@ def _person(words: Sequence[Word], odds: Sequence[Odds], index: int) -> Span:
 
 def _thresholds(word: Word, near: Sequence[Word]) -> tuple[float, float]:
     is_date = word.key in MONTHS and any(other.kind is Kind.CODE for other in near)
-    is_plain = word.key in ROLES or (word.key in STOP_WORDS and not word.text.istitle())
+    is_plain = (
+        (len(word.key) == 1
+        and word.key.isascii())
+        or word.key in ROLES
+        or (word.key in STOP_WORDS and not word.text.istitle())
+    )
     if word.kind not in _THRESHOLDS or is_date or is_plain:
         return _NEVER, _NEVER
     for_person, for_others = _THRESHOLDS[word.kind]
     stands_out = word.text.istitle() and not word.opens_sentence
     if len(word.key) <= 2 or word.key in MONTHS or (word.kind is Kind.ORDINARY and is_common(word.key)):
         for_person = 0.7
+    elif len(word.key) == 3 and word.kind is Kind.UNKNOWN:
+        for_person, for_others = 0.05, 0.95
     elif word.is_unusual and stands_out:
-        for_person /= 10
+        for_person /= 7
     if not any(other.is_strange for other in near):
         is_titled = stands_out or (word.text.istitle() and sum(other.text.istitle() for other in near) > 1)
         for_others = _SURE if is_titled else _NEVER
