@@ -243,14 +243,13 @@ def _find(project: Project, test_ids: list[str], goal: str) -> tuple[list[Propos
 
 
 def _record_failures(project: Project, approved: Sequence[Proposal]) -> int:
-    from rag_regression.workflows.baseline import record_known_failure
+    from rag_regression.workflows.baseline import record_known_failures
     from rag_regression.workflows.running import try_cases
 
     cases = [proposal.case for proposal in approved]
     tried = zip(cases, try_cases(project, cases), strict=True)
     failing = [(case, result) for case, (result, _) in tried if result.outcome == "fail"]
-    for case, result in failing:
-        record_known_failure(project, case, result)
+    record_known_failures(project, failing)
     return len(failing)
 
 

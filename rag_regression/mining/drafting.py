@@ -42,7 +42,7 @@ def draft_case(
         created_from="support_queue",
         kb_release=release,
         query=query,
-        context_constraints=_constraints(ticket, chunk, kb) if chunk else {},
+        context_constraints=_constraints(ticket, chunk, section, kb) if chunk else {},
         expected_retrieval=ExpectedRetrieval(
             must_include=(grounds.section,) if grounds.section else (),
             must_not_include=_superseded_by(chunk.doc_id, kb) if chunk else (),
@@ -65,7 +65,7 @@ def _is_readable(query: str) -> bool:
     return bool(query) and (placeholders < 2 or placeholders < _MOST_PLACEHOLDERS * len(query.split()))
 
 
-def _constraints(ticket: Ticket, chunk: Chunk, kb: KnowledgeBase) -> dict[str, JsonValue]:
+def _constraints(ticket: Ticket, chunk: Chunk, section: str, kb: KnowledgeBase) -> dict[str, JsonValue]:
     """What is known of the customer, where the evidence is for them alone or tells customers apart by it."""
     known = {
         "plan": ticket.plan,
@@ -73,7 +73,6 @@ def _constraints(ticket: Ticket, chunk: Chunk, kb: KnowledgeBase) -> dict[str, J
         "region": ticket.region,
         "channel": ticket.channel,
     }
-    section = kb.text_of(chunk.id)
     kept: dict[str, JsonValue] = {}
     for name, value in known.items():
         if value is None:

@@ -4,10 +4,11 @@ import re
 from dataclasses import dataclass, replace
 from datetime import date
 
+import numpy as np
+
 from rag_regression.inference.embeddings import Vectors
 from rag_regression.kb.chunk import Chunk
-from rag_regression.kb.ids import doc_id_of
-from rag_regression.language.words import words
+from rag_regression.kb.ids import doc_id_of, section_id_of
 from rag_regression.mining.candidate import Candidate
 from rag_regression.mining.evidence import Suggester, Suggestion
 from rag_regression.mining.facts import (
@@ -19,13 +20,13 @@ from rag_regression.mining.facts import (
 )
 from rag_regression.mining.proposal import Kind, SuggestedSection
 from rag_regression.mining.routing import HAND_OVER_WORDS, HandOver, reason_to_hand_over
+from rag_regression.tickets.cleaning import ticket_links
 
 # Cosines between a question and the closest passage of an article.
 _FITS, _COULD_FIT = 0.45, 0.3
 _NEAREST_ARTICLES = 3
 _LIKELY = 0.5
-_LEAST_SECTION_WORDS = 5
-_SUGGESTIONS = 5
+_SUGGESTIONS = 6
 _NOT_DOCUMENTED = re.compile(
     r"\b(?:no (?:help )?(?:article|documentation)|(?:not|n't) (?:yet )?documented)\b", re.IGNORECASE
 )
@@ -35,6 +36,7 @@ _NOT_DOCUMENTED = re.compile(
 class Grounds:
     kind: Kind
     why: str
+    # A section, or a whole article.
     section: str | None = None
     # From the unsanitized ticket, to tell duplicates apart. A case's own facts are drafted afresh.
     facts: tuple[str, ...] = ()
@@ -46,8 +48,8 @@ class Grounds:
 
 
 class GroundsFinder:
-    def __init__(self, suggester: Suggester, today: date) -> None:
-        self._suggester, self._today = suggester, today
+    def __init__(self, suggester: Suggester, section_margin: float, today: date) -> None:
+        self._suggester, self._margin, self._today = suggester, section_margin, today
         self._index, self._kb = suggester.index, suggester.index.kb
 
     def find(self, candidate: Candidate, vector: Vectors) -> Grounds:
@@ -58,18 +60,17 @@ class GroundsFinder:
             grounds = Grounds("abstention", HAND_OVER_WORDS[hand_over], hand_over=hand_over)
         else:
             grounds = self._from_suggestion(candidate, suggestion, vector)
-        linked = {doc_id_of(section.id) for section in grounds.suggestions}
-        others = [
-            SuggestedSection(id=e.id, score=e.score)
-            for e in suggestion.evidence
-            if doc_id_of(e.id) not in linked
+        scores = {found.id: found.score for found in suggestion.evidence}
+        if grounds.section:
+            scores = {grounds.section: 1 if candidate.linked_ids else suggestion.confidence} | scores
+            article = self._kb.text_of(doc_id_of(grounds.section))
+            facts = self._facts(candidate, grounds.section)
+            grounds = replace(grounds, facts=facts, obsolete=contradicts(candidate.resolution, article))
+        linked = set(map(doc_id_of, candidate.linked_ids))
+        suggestions = [
+            SuggestedSection(id=i, score=s, linked=doc_id_of(i) in linked) for i, s in scores.items()
         ]
-        grounds = replace(grounds, suggestions=(*grounds.suggestions, *others)[:_SUGGESTIONS])
-        if grounds.section is None:
-            return grounds
-        article = self._kb.text_of(doc_id_of(grounds.section))
-        facts = self._facts(candidate, grounds.section)
-        return replace(grounds, facts=facts, obsolete=contradicts(candidate.resolution, article))
+        return replace(grounds, suggestions=tuple(suggestions[:_SUGGESTIONS]))
 
     def link_is_on_topic(self, candidate: Candidate, vector: Vectors) -> bool:
         """Agents also link in passing, such as to how to start in safe mode or where files are kept."""
@@ -87,20 +88,13 @@ class GroundsFinder:
             return Grounds("answer", "Its article is no longer in force", obsolete=True)
         fits = self._fits(vector)
         named = self._kb.resolve_link(candidate.ticket.linked_kb_article or "")
-        live.sort(key=lambda linked: (linked != named, -fits[doc_id_of(linked)]))
-        sections = list(dict.fromkeys(self._narrow(linked, candidate) for linked in live[:_SUGGESTIONS]))
+        section = self._narrow(min(live, key=lambda i: (i != named, -fits[doc_id_of(i)])), candidate)
         # A short reply that says what the section says is about that section, however the question is put.
-        is_short = is_short_reply(candidate.resolution)
         is_sure = self.link_is_on_topic(candidate, vector) or (
-            is_short and self._facts(candidate, sections[0])
+            is_short_reply(candidate.resolution) and "#" in section and self._facts(candidate, section)
         )
-        return Grounds(
-            "answer",
-            "The evidence is the agent's link",
-            sections[0],
-            suggestions=tuple(SuggestedSection(id=section, score=1, linked=True) for section in sections),
-            doubts=() if is_sure else ("The linked article may be beside the question",),
-        )
+        doubts = () if is_sure else ("The linked article may be beside the question",)
+        return Grounds("answer", "The evidence is the agent's link", section, doubts=doubts)
 
     def _from_suggestion(self, candidate: Candidate, suggestion: Suggestion, vector: Vectors) -> Grounds:
         if _NOT_DOCUMENTED.search(candidate.resolution) or (
@@ -114,7 +108,7 @@ class GroundsFinder:
         return Grounds(
             "answer",
             f"The evidence is a suggestion, with {suggestion.confidence:.0%} confidence",
-            best,
+            self._narrow(doc_id_of(best), candidate),
             doubts=() if suggestion.confident else ("Check the evidence: the suggestion is not a sure one",),
         )
 
@@ -129,16 +123,21 @@ class GroundsFinder:
         )
 
     def _narrow(self, linked: str, candidate: Candidate) -> str:
+        """The section that stands out in an article, or else the article: a guess would fail good answers."""
         if "#" in linked:
             return linked
-        # The start of the reply alone: a long one wanders, and would outweigh the question.
-        reply = " ".join(without_links(candidate.resolution).split()[:SHORT_REPLY_WORDS])
-        section = self._suggester.best_section(linked, f"{candidate.question}\n{reply}")
-        return (
-            section
-            if len(words(without_links(self._kb.text_of(section)))) >= _LEAST_SECTION_WORDS
-            else linked
-        )
+        # A dead anchor still names its subject. A long reply wanders, and would outweigh the question.
+        anchors = [re.sub(r"[\W_]+", " ", link.partition("#")[2]) for link in ticket_links(candidate.ticket)]
+        reply = without_links(candidate.resolution).split()[:SHORT_REPLY_WORDS]
+        text = " ".join([*anchors, candidate.question, *reply])
+        passages = self._index.passage_scores(text, self._index.vectors @ self._index.embed_query(text))
+        scores: dict[str, float] = {}
+        for row in np.flatnonzero(self._index.article_of == self._index.article_numbers[linked]).tolist():
+            if (chunk := self._kb.chunks[row]).body:
+                section = section_id_of(chunk.id)
+                scores[section] = max(scores.get(section, 0), float(passages[row]))
+        best, *others = sorted(scores, key=scores.__getitem__, reverse=True) or [linked]
+        return linked if others and scores[others[0]] > (1 - self._margin) * scores[best] else best
 
     def _in_force(self, chunk: Chunk) -> bool:
         return not chunk.superseded_by and (chunk.effective_to or self._today) >= self._today

@@ -65,7 +65,8 @@ _ALREADY_TRIED = re.compile(
 _POINTS_BACK = re.compile(r"\b(?:it|this|that|these|those|them|they)\b", re.IGNORECASE)
 _CARRIES_ON = re.compile(
     r"^(?:but|so|however|also|and|or|then|now|i\.e\.|if (?:so|not)|(?:i|we) also|"
-    r"for example|it|this|that|these|they|he|she|same)\b",
+    r"for example|which (?:says|is|means)|(?:is|does|will|can) (?:this|that|it)|"
+    r"it|this|that|these|they|he|she|same)\b",
     re.I,
 )
 _BARE_QUESTION = re.compile(r"(?:why|what|how|when|where)\b.{0,40}\?", re.IGNORECASE)
@@ -79,7 +80,7 @@ def question_of(subject: str | None, body: str | None) -> str:
     if not useful and not _topic(title):
         useful = [sentence for sentence in said if _topic(sentence) and not _COURTESY.search(sentence)]
     kept = _best_sentences(useful, title)
-    if _title_helps(title, kept, is_whole=len(useful) - len(kept) < 2):
+    if _title_helps(title, kept, is_whole=len(words(" ".join(useful))) <= _TARGET_WORDS):
         kept = [title, *(sentence for sentence in kept if not _topic(sentence) <= _topic(title))]
     if kept and not any(map(_ASKS.search, kept)):
         kept += [sentence for sentence in said if _BARE_QUESTION.fullmatch(sentence)][:1]
@@ -93,7 +94,7 @@ def _title_helps(title: str, kept: list[str], is_whole: bool) -> bool:
         return False
     if len(told) < 5 or _leans_back(kept[0]):
         return True
-    return len(named) >= (3 if is_whole else 2) and len(named - told) > len(named) / (3 if is_whole else 5)
+    return len(named) >= 3 and len(named - told) > len(named) / 3 if is_whole else len(named) >= 2
 
 
 def _best_sentences(useful: list[str], title: str) -> list[str]:

@@ -52,7 +52,7 @@ _SINCE_FIXED = _cue(
 _BUG = _cue(
     r"(?:known|confirmed|it's a|(?:this|that|it) is a|looks like a) (?:bug|defect|fault|regression)",
     r"known issue",
-    r"(?:filed|opened|logged|raised) a bug|bug #?\d{4,}|show_bug\.cgi",
+    r"(?:filed|opened|logged|raised) a bug|(?:is|see|tracked (?:in|as)) bug #?\d{4,}",
     r"i (?:can |could )?reproduced? (?:it|this|the)",
     r"(?:passed|escalated|reported|forwarded|sent)\b.{0,20} to "
     r"(?:our |the )?(?:engineer\w*|develop\w+|on-call)",

@@ -45,6 +45,12 @@ class MiningSettings(Section):
         default=0.75, gt=0, le=1, description="The mean cosine from which questions form one cluster."
     )
     per_cluster: int = Field(default=2, ge=1, description="The most cases that one cluster may have.")
+    section_margin: float = Field(
+        default=0.15,
+        ge=0,
+        le=1,
+        description="By what share a section must lead the next for evidence to be narrowed to it.",
+    )
     risky_tags: tuple[Tag, ...] = Field(
         default=(
             "billing",

@@ -54,7 +54,7 @@ class MiningRun:
         decided = [proposal.case for proposal in earlier if proposal.status != "proposed"]
         self._tested = self._covered_by(live)
         self._rejected = self._covered_by([case for case in (*suite, *decided) if case.test_id not in kept])
-        self._finder = GroundsFinder(suggester, now().date())
+        self._finder = GroundsFinder(suggester, project.settings.mining.section_margin, now().date())
         cases = [*live, *(proposal.case for proposal in self._open)]
         self._picker = Picker(self._shortlist, self._finder, cases, self._queries(cases))
         self.drafter = Drafter(project, index.kb, release)
