@@ -1,1 +1,98 @@
-"""The Python API."""
+"""The Python API: run a suite, grade one reply, compare two runs."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Literal
+
+from rag_regression.cases import files
+from rag_regression.cases.case import Case
+from rag_regression.errors import UserError
+from rag_regression.evaluation import grading
+from rag_regression.evaluation.comparison import Comparison
+from rag_regression.evaluation.results import CaseResult, CheckResult
+from rag_regression.evaluation.run import Run, compare_runs
+from rag_regression.evaluation.selection import Selection
+from rag_regression.evaluation.targets.replies import ReplyReader
+from rag_regression.evaluation.targets.target import TargetError
+from rag_regression.project import Project
+from rag_regression.reports.terminal import terminal_report
+from rag_regression.settings import Settings
+from rag_regression.trace import Trace
+from rag_regression.workflows.gate import RunOptions, run_gate
+from rag_regression.workflows.history import read_run
+
+__all__ = [
+    "Case",
+    "CaseResult",
+    "CheckResult",
+    "Comparison",
+    "Run",
+    "Trace",
+    "UserError",
+    "compare",
+    "grade",
+    "load_cases",
+    "run",
+    "summary",
+]
+
+
+def load_cases(path: str | Path) -> list[Case]:
+    """The cases in a folder, or in a JSON or JSON Lines file."""
+    return files.load_cases(Path(path))
+
+
+def run(
+    cases: str | Path | Sequence[Case] | None = None,
+    *,
+    target: object = None,
+    project: str | Path | None = None,
+    release: str | None = None,
+    judge: Literal["none", "local", "llm"] | None = None,
+    layers: grading.Layers = "all",
+    baseline: str | Path | None = None,
+    tags: Sequence[str] = (),
+    severities: Sequence[str] = (),
+    repeat: int = 1,
+) -> Run:
+    """Run the gate as `rag-regression run` does, and store nothing.
+
+    `target` is what `--target` takes, a function, or an object with `retrieve(query, top_k)`.
+    """
+    if repeat < 1 or layers not in ("all", "retrieval") or judge not in (None, "none", "local", "llm"):
+        raise UserError("repeat is 1 or more, layers is all or retrieval, and judge is none, local or llm.")
+    options = RunOptions(
+        cases=Path(cases) if isinstance(cases, str) else cases,
+        target=target,
+        release=release,
+        judge=judge,
+        layers=layers,
+        baseline=Path(baseline) if baseline else None,
+        selection=Selection(tags, severities),
+        repeats=repeat,
+    )
+    finished = run_gate(Project.open(project), options).run
+    if finished.interrupted:
+        raise KeyboardInterrupt
+    return finished
+
+
+def grade(case: Case, reply: Trace | Mapping[str, object]) -> CaseResult:
+    """The deterministic checks on one reply of the target protocol, under the default policy."""
+    settings = Settings()
+    try:
+        trace = reply if isinstance(reply, Trace) else ReplyReader(settings.target).read(reply)
+    except TargetError as error:
+        return grading.conclude(case, [grading.Findings(error=str(error))], settings)
+    return grading.grade(case, trace, kb=None, settings=settings)
+
+
+def compare(before: Run | str | Path, after: Run | str | Path) -> Comparison:
+    """Of two runs, or of the JSON files that hold them."""
+    old, new = (one if isinstance(one, Run) else read_run(Path(one)) for one in (before, after))
+    return compare_runs(old, new)
+
+
+def summary(finished: Run) -> str:
+    """What `rag-regression run` prints."""
+    return terminal_report(finished)

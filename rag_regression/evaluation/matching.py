@@ -93,11 +93,11 @@ class Matcher:
         return False if is_file or link.site in self._sites_that_mirror_paths else None
 
     def _match(self, expected: str, chunk: RetrievedChunk) -> bool | None:
-        has_quote = bool(self._expected.evidence and self.evidence(expected).quote)
         if chunk.id and self._is_comparable(chunk.id, expected):
             # Another id, unless it is the old or new name of a section that was renamed or split.
-            in_kb = self.kb and self.kb.find(expected) and self.kb.find(chunk.id)
-            if in_kb or not chunk.source or not (has_quote or self.evidence(expected).url):
+            if not chunk.source or self.evidence(expected) is _NO_EVIDENCE:
+                return False
+            if self.kb and self.kb.find(expected) and self.kb.find(chunk.id):
                 return False
             if not self.is_article(chunk.source, expected):
                 return False
@@ -138,11 +138,15 @@ class Matcher:
         if kind == "window":
             return id_kind(expected) == "window" and "#" in chunk_id
         if kind == "section" or kind == "document":
-            ours, theirs = doc_id_of(expected), doc_id_of(chunk_id)
+            ours, theirs = names_of(expected)[2], names_of(chunk_id)[2]
             if ours == theirs:
                 return kind == "section"
             same_family = id_kind(expected) in ("section", "document", "window")
-            return same_family and not (_ends_with(ours, theirs) or _ends_with(theirs, ours))
+            # The same file under another folder or extension may be this document, or may not.
+            return same_family and (
+                _file_stem(ours) != _file_stem(theirs)
+                or not (_ends_with(ours, theirs) or _ends_with(theirs, ours))
+            )
         return kind == id_kind(expected) or (kind == "name" and self._shares_an_id)
 
     def _url_of(self, document: str) -> str | None:
@@ -195,6 +199,11 @@ def same_page(one: str, other: str) -> bool | None:
         queries = [sorted(_QUERY.findall(link.partition("#")[0])) for link in (one, other)]
         return not all(queries) or queries[0] == queries[1]
     return bool(first.segments)
+
+
+@lru_cache(maxsize=8192)
+def _file_stem(path: str) -> str:
+    return path.replace("\\", "/").rpartition("/")[2].partition(".")[0].lower()
 
 
 def _differ(one: str, other: str) -> bool:

@@ -1,6 +1,7 @@
 """Numbers in prose, in digits or words, with their units."""
 
 import re
+from itertools import accumulate
 from typing import NamedTuple
 
 _DAY = 86_400
@@ -49,8 +50,8 @@ _STARTERS = frozenset([*_WORD_VALUES, *_ARTICLES])
 
 # A number, a word or a sign. Dotted versions and addresses, and codes such as E4012, come out as words.
 _PIECE = re.compile(
-    r"\d+(?:\.\d+){2,}|(?:\d{1,3}(?:[,\u202f\u2009]\d{3})+(?!\d)|\d+)(?:\.\d+|,\d{1,2}(?![\d,]))?"
-    r"|(?<![\w.])\.\d+|[Uu][Ss]\$|[^\W\d_][^\W_]*|[^\s*_`]"
+    r"((?!US\$|us\$)[^\W\d_][^\W_]*|\d+(?:\.\d+){2,}|(?:\d{1,3}(?:[,\u202f\u2009]\d{3})+(?!\d)|\d+)(?:\.\d+|,\d{1,2}(?![\d,]))?"
+    r"|(?<![\w.])\.\d+|US\$|us\$|[^\s*_`])"
 )
 _DASHES = ("-", "‐", "‑", "–", "—")
 _MAX_DIGITS = 24
@@ -80,9 +81,11 @@ class Quantity(NamedTuple):
 
 def quantities(text: str) -> list[Quantity]:
     """Every number in order. Its span takes in its unit."""
-    matches = list(_PIECE.finditer(text))
+    # Gaps and pieces by turns: piece n spans edges[2n] to edges[2n + 1].
+    parts = _PIECE.split(text)
+    edges = list(accumulate(map(len, parts)))
     # The padding lets a reader look ahead, and at index -1, without a bounds check.
-    pieces = [match[0].lower() for match in matches] + [""] * 4
+    pieces = [*map(str.lower, parts[1::2]), "", "", "", ""]
     found: list[Quantity] = []
     done = 0
     for at in [n for n, piece in enumerate(pieces) if piece in _STARTERS or piece[-1:].isdecimal()]:
@@ -94,7 +97,7 @@ def quantities(text: str) -> list[Quantity]:
             start -= 1
         else:
             unit, end = _read_unit(pieces, end)
-        quantity = Quantity(value, unit, matches[start].start(), matches[end - 1].end())
+        quantity = Quantity(value, unit, edges[2 * start], edges[2 * end - 1])
         if found and _is_range(pieces[done:start], found[-1], quantity):
             found[-1] = found[-1]._replace(unit=found[-1].unit or unit, in_range=True)
             quantity = quantity._replace(unit=found[-1].unit if unit is None else unit, in_range=True)

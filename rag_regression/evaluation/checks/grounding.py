@@ -37,8 +37,10 @@ def check_quantities(case: Case, answer: str, evidence: Sequence[str]) -> CheckR
 def check_conflict(case: Case, fact: str, evidence: Sequence[str]) -> CheckResult | None:
     """A failure if one chunk states the fact, and another says otherwise of the same thing."""
     asked = subject_words(" ".join([case.query, *map(str, case.context_constraints.values())]))
+    # Most chunks lack the fact's very words, which is far quicker to see.
+    words = [word[:4] for word in subject_words(fact) if word.isalpha()]
     for rank, text in enumerate(evidence, start=1):
-        if match_fact(fact, text) != "stated":
+        if not all(word in text.casefold() for word in words) or match_fact(fact, text) != "stated":
             continue
         for stating in (s for s in sentences(text) if match_fact(fact, s) == "stated"):
             for other_rank, other in enumerate(evidence, start=1):
