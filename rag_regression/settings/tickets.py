@@ -82,11 +82,6 @@ class TicketSettings(Section):
         ("ai_agent", "answer_bot", "assistant_involved", "bot_handoff"),
         description="Tags that mean that the assistant took part.",
     )
-    sources: dict[str, str] = Field(
-        default_factory=dict,
-        description='Names for helpdesks, each with a pattern for its inbox files: `emea = "emea/*"`. Needed '
-        "only to join separate comment files when two accounts with one vendor share ticket ids.",
-    )
     queries: dict[str, TicketQuery] = Field(
         default_factory=dict, description="DuckDB queries that are read on every ingest, by source name."
     )

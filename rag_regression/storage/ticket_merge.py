@@ -30,10 +30,13 @@ _ASSEMBLED = pa.schema(
     [
         *(field.with_type(pa.string()) if pa.types.is_timestamp(field.type) else field for field in TICKETS),
         *((name, pa.uint64()) for name in _HASHES),
-        ("messages", pa.string()),
+        *((name, pa.string()) for name in ("usual_ref", "messages")),
     ]
 )
-_TAKEN = "SELECT s.* EXCLUDE (seq, ticket_ref), t.ticket_ref, opening_hash, version_hash FROM staged s JOIN"
+_TAKEN = (
+    "SELECT s.* EXCLUDE (seq, ticket_ref), t.ticket_ref, usual_ref, opening_hash, version_hash "
+    "FROM staged s JOIN"
+)
 _BATCH_ROWS = 4096
 
 
@@ -106,7 +109,7 @@ class _Merge:
         self._db.execute(f"DELETE FROM {own_parts} AND ticket_ref IN (SELECT ticket_ref FROM threaded)")
         self._stream(self._staging.tickets, keep.format(f"{_TAKEN} threaded t USING (seq)"), now=self._now)
         first_joined = (
-            f"SELECT {', '.join([*TICKETS.names, *_HASHES])} FROM raw_tickets SEMI JOIN "
+            f"SELECT {', '.join([*TICKETS.names, *_HASHES])}, usual_ref FROM raw_tickets SEMI JOIN "
             f"(FROM touched EXCEPT SELECT ticket_ref FROM {own_parts}) USING (ticket_ref)"
         )
         self._db.execute(keep.format(first_joined), {"now": self._now})
@@ -153,7 +156,7 @@ class _Merge:
         )
 
     def _shared_ids(self) -> list[Problem]:
-        namesakes = "another ticket has the same id, so the two are kept apart; see sources under [tickets]"
+        namesakes = "another ticket has the same id, so the two are kept apart; give each helpdesk a folder"
         overruled = "a later row has the same id and time but other values"
         rows = self._db.execute(
             f"""SELECT source_file, kind, reason, min(source_row, {MAX_LISTED_ROWS}), count(*) FROM (

@@ -9,14 +9,13 @@ from pydantic import TypeAdapter
 from rag_regression.settings.tickets import TicketSettings
 from rag_regression.storage.rows import read_rows, write_rows
 from rag_regression.storage.store import Store
-from rag_regression.tickets.problems import MAX_LISTED_ROWS, Problem
+from rag_regression.tickets.problems import MAX_LISTED_ROWS, NO_TEXT, Problem
 from rag_regression.tickets.ticket import Ticket
 
 _FIELDS = ", ".join(f"{name} := {name}" for name in Ticket.model_fields if name not in ("tags", "messages"))
 _AS_JSON = (
     f"to_json(struct_pack({_FIELDS}, tags := coalesce(tags, []), messages := coalesce(messages, '[]')))"
 )
-_NO_TEXT = "it has no customer text"
 _NO_TICKET = (
     "these are comments, ratings or metrics without their tickets, and hold no ticket text of their own; "
     "add the tickets export, and they will be joined to it"
@@ -35,7 +34,8 @@ def load_tickets(store: Store, refs: Iterable[str]) -> dict[str, Ticket]:
     """The tickets with these references. One that is not in the vault is left out."""
     with store.vault() as vault:
         rows = vault.execute(
-            f"SELECT ticket_ref, {_AS_JSON} FROM raw_tickets WHERE ticket_ref IN (SELECT unnest(?::VARCHAR[]))",
+            f"SELECT ticket_ref, {_AS_JSON} FROM raw_tickets "
+            "WHERE ticket_ref IN (SELECT unnest(?::VARCHAR[]))",
             [list(refs)],
         ).fetchall()
     return {ref: Ticket.model_validate_json(ticket) for ref, ticket in rows}
@@ -85,7 +85,7 @@ def waiting_parts(connection: DuckDBPyConnection) -> list[Problem]:
         ) GROUP BY ALL ORDER BY ALL"""
     ).fetchall()
     return [
-        Problem(file, "row", _NO_TEXT if is_ticket else _NO_TICKET, tuple(at), count)
+        Problem(file, "row", NO_TEXT if is_ticket else _NO_TICKET, tuple(at), count)
         for file, is_ticket, at, count in rows
     ]
 

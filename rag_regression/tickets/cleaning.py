@@ -1,6 +1,7 @@
 """What a message says, without its wrapping. Take links first: cleaning drops those behind HTML anchors."""
 
 import re
+from unicodedata import normalize
 
 from rag_regression.tickets.html_text import html_to_text
 from rag_regression.tickets.ticket import Ticket
@@ -104,7 +105,7 @@ def ticket_links(ticket: Ticket) -> list[str]:
 
 
 def _tidy(text: str) -> str:
-    lines = _INVISIBLE.sub("", text).splitlines()
+    lines = normalize("NFC", _INVISIBLE.sub("", text)).splitlines()
     return "\n".join(" ".join(line.split()) for line in lines).strip()
 
 

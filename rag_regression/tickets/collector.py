@@ -1,6 +1,6 @@
 """What every reader writes to: one file's tickets, parts, people and problems, on their way to staging."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from itertools import chain
@@ -26,7 +26,7 @@ class Helpdesk:
     """`source` is part of a ticket's identity. `origin` only hints that two tickets with one id differ."""
 
     source: str
-    origin: str = ""
+    origin: str | None = None
 
 
 class DateOrderSettled(Exception):
@@ -41,12 +41,12 @@ class Collector:
         file: str,
         exported_at: datetime,
         source: str | None = None,
-        date_order: str | None = None,
+        date_orders: Iterable[str] = (),
     ) -> None:
         self.settings = settings
         self.file = file
         self.log = ProblemLog(file)
-        self.dates = DateReader(date_order or settings.date_order, settings.timezone)
+        self.dates = DateReader(settings, date_orders)
         self._staging = staging
         self._exported_at = exported_at
         self._named_source = source
@@ -65,10 +65,10 @@ class Collector:
         columns["ticket_ref"] = [make_ref(key, source, i) for i in batch["ticket_id"].to_pylist()]
         shared = {"source": source, "origin": helpdesk.origin, "source_file": self.file}
         for name, value in {**shared, "exported_at": self._exported_at}.items():
-            columns[name] = pa.repeat(value, batch.num_rows)
+            columns[name] = pa.repeat(pa.scalar(value, TICKETS.field(name).type), batch.num_rows)
         absent = {f.name: pa.nulls(batch.num_rows, f.type) for f in TICKETS if f.name not in columns}
         self._staging.tickets.add(pa.RecordBatch.from_pydict(columns | absent, TICKETS))
-        if self.dates.guessed_row and self.dates.order:
+        if self.dates.assumed_wrongly:
             raise DateOrderSettled
 
     def add_ticket(self, helpdesk: Helpdesk, row: int, fields: Mapping[str, object]) -> None:
@@ -129,6 +129,10 @@ class Collector:
         except ValueError:
             return None
 
+    def flush_if_full(self) -> None:
+        if self._held_rows >= BATCH_ROWS or self._held_characters >= BATCH_CHARACTERS:
+            self.flush()
+
     def flush(self) -> None:
         held, self._tickets = self._tickets, {}
         self._held_rows = self._held_characters = 0
@@ -146,8 +150,6 @@ class Collector:
     def _hold(self, characters: int) -> None:
         self._held_rows += 1
         self._held_characters += characters
-        if self._held_rows >= BATCH_ROWS or self._held_characters >= BATCH_CHARACTERS:
-            self.flush()
 
 
 def _cells(tickets: Sequence[Mapping[str, object]], name: str) -> Cells:

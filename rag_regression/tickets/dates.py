@@ -1,12 +1,13 @@
 """Times as exports spell them, in UTC. Whether 01/02 is in January is settled by the file, never guessed."""
 
 import re
+from collections.abc import Iterable
 from contextlib import suppress
 from datetime import UTC, date, datetime, time, timedelta, timezone, tzinfo
 from functools import lru_cache
 from zoneinfo import ZoneInfo
 
-from rag_regression.tickets.problems import UnreadableError
+from rag_regression.settings.tickets import TicketSettings
 
 _MONTH_PREFIXES = (
     "jan ene gen",
@@ -33,23 +34,53 @@ _CLOCK = re.compile(
 _NUMERIC_DAY = re.compile(r"(\d{1,4})([-/. ]) ?(\d\d?)[-/. ] ?(\d{4}|\d\d?)")
 _TRAILING_YEAR = re.compile(r"(.*?) (\d\d:\d\d:\d\d(?: [A-Z]{3,4})?) (\d{4})")
 _EXCEL_EPOCH = datetime(1899, 12, 30)
-_SETTING = 'set date_order = "day-first" or "month-first" under [tickets] in rag-regression.toml'
+# Systems write year 1, 1900, 1970 or 9999 for "never".
+PLAUSIBLE_YEARS = range(1971, 2200)
 
 
 class DateReader:
-    """Reads one file's times, and learns its date order from those that can only be read one way."""
+    """Reads one file's times, and learns its date order from those that can only be read one way.
 
-    def __init__(self, order: str | None, zone: str) -> None:
-        self.order = order
-        self.zone: tzinfo = UTC if zone == "UTC" else ZoneInfo(zone)
-        # The first row that was read before the order was known. Its reading must not be kept.
-        self.guessed_row: int | None = None
+    A date that can be read both ways is read on an assumption, which the whole file must then bear out.
+    """
+
+    def __init__(self, settings: TicketSettings, shown: Iterable[str] = ()) -> None:
+        self.zone: tzinfo = UTC if settings.timezone == "UTC" else ZoneInfo(settings.timezone)
+        self.shown = set(shown)
+        self._setting = settings.date_order
+        self._assumed: str | None = None
+        self._assumed_at_row = 0
         self._days: dict[str, date] = {}
+
+    @property
+    def order(self) -> str | None:
+        """What the file has shown so far, else what settings say."""
+        return next(iter(self.shown)) if len(self.shown) == 1 else self._setting
+
+    @property
+    def needs_evidence(self) -> bool:
+        return self._assumed is not None and not self.shown
+
+    @property
+    def assumed_wrongly(self) -> bool:
+        return self._assumed is not None and self.order not in (None, self._assumed)
+
+    def doubt(self) -> str | None:
+        """Why the file's dates cannot be trusted, once all of it has been read."""
+        if self._assumed is None or self.order is not None:
+            return None
+        others = "the file's other dates disagree" if self.shown else "no other date in the file settles it"
+        return (
+            f"the date in row {self._assumed_at_row} could be day-first or month-first, and {others}; "
+            'set date_order = "day-first" or "month-first" under [tickets] in rag-regression.toml'
+        )
 
     def read(self, text: str, row: int) -> datetime:
         """Raises ValueError on what is not a time."""
         try:
             moment = self._local(text, row)
+            if moment.year not in PLAUSIBLE_YEARS:
+                raise ValueError
             if moment.tzinfo is None and self.zone is UTC:
                 return moment
             return moment.replace(tzinfo=moment.tzinfo or self.zone).astimezone(UTC).replace(tzinfo=None)
@@ -58,16 +89,10 @@ class DateReader:
 
     def learn(self, text: str) -> None:
         """Take the order from a cell that is not itself needed."""
-        if self.order is None and (day := _NUMERIC_DAY.match(text)) and len(day[1]) < 3 and len(day[4]) > 1:
+        if (day := _NUMERIC_DAY.match(text)) and day[2] == "/" and len(day[4]) > 1:
             first, second = int(day[1]), int(day[3])
-            if day[2] == "/" and min(first, second) <= 12 < max(first, second) <= 31:
-                self.order = "day-first" if first > 12 else "month-first"
-
-    def refuse_guess(self) -> UnreadableError:
-        return UnreadableError(
-            f"the date in row {self.guessed_row} could be day-first or month-first, and no other date in "
-            f"the file settles it; {_SETTING}"
-        )
+            if min(first, second) <= 12 < max(first, second) <= 31:
+                self.shown.add("day-first" if first > 12 else "month-first")
 
     def _local(self, text: str, row: int) -> datetime:
         if len(text) > 80:
@@ -95,19 +120,21 @@ class DateReader:
         first, second, last = int(match[1]), int(match[3]), int(match[4])
         if len(match[1]) == 4:
             return date(first, second, last)
-        shown = "day-first" if first > 12 else "month-first" if second > 12 else None
+        order = "day-first" if first > 12 else "month-first" if second > 12 else None
+        if order:
+            day = _in_order(order, first, second, last)
+            self.shown.add(order)
+            return day
         # No locale puts the month first between dots.
-        order = shown or ("day-first" if match[2] == "." else self.order)
-        day = date(_year(last), second, first) if order == "day-first" else date(_year(last), first, second)
-        if shown and self.order not in (None, shown):
-            raise UnreadableError(
-                f"the date in row {row} is {shown}, but other dates or the date_order setting say "
-                f"{self.order}; spell them one way, or correct the setting"
-            )
-        self.order = self.order or shown
-        if order is None and first != second and self.guessed_row is None:
-            self.guessed_row = row
-        return day
+        if match[2] == "." or first == second:
+            return _in_order("day-first", first, second, last)
+        if self._assumed is None:
+            self._assumed, self._assumed_at_row = self.order or "month-first", row
+        return _in_order(self._assumed, first, second, last)
+
+
+def _in_order(order: str, first: int, second: int, year: int) -> date:
+    return date(_year(year), second, first) if order == "day-first" else date(_year(year), first, second)
 
 
 def _year(number: int) -> int:

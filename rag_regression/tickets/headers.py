@@ -77,6 +77,8 @@ class Layout:
     helpdesk: Helpdesk
     # Whether a ticket with no resolution had no answer, or the export merely leaves answers out.
     replies_known: bool
+    # Fields for which settings name a header that is not here, and no other stands in.
+    unmatched: tuple[str, ...]
 
     def __contains__(self, field: str) -> bool:
         return field in self.positions
@@ -94,12 +96,12 @@ def find_layout(headers: Sequence[str], mapped: Mapping[Column, str]) -> Layout:
     names = [_plain(header) for header in headers]
     positions: dict[str, tuple[int, ...]] = {}
     wanted = [(field, [_plain(header)]) for field, header in mapped.items()]
+    free = set(names)
     for field, aliases in (*wanted, *_ALIASES.items()):
-        taken = {position for found in positions.values() for position in found}
-        free = {name for position, name in enumerate(names) if position not in taken}
         if field not in positions and (name := next(filter(free.__contains__, aliases), None)):
             found = tuple(position for position, other in enumerate(names) if other == name)
             positions[field] = found if field in _REPEATED else found[:1]
+            free.remove(name)
     used = {field: names[found[0]] for field, found in positions.items()}
     source = _vendor(set(names), used.get("ticket_id", ""))
     if source == "jira" and "resolution" in positions and "resolution" not in mapped:
@@ -110,7 +112,8 @@ def find_layout(headers: Sequence[str], mapped: Mapping[Column, str]) -> Layout:
             positions.setdefault("comment_created_at", positions.pop("created_at"))
     origin = f"{used.get('ticket_id')}/{used.get('body')}"
     replies_known = "resolution" in positions or origin == "ticketid/body"
-    return Layout(positions, Helpdesk(source, origin), replies_known)
+    unmatched = tuple(field for field in mapped if field not in used)
+    return Layout(positions, Helpdesk(source, origin), replies_known, unmatched)
 
 
 def _plain(header: str) -> str:

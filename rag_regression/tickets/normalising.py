@@ -4,13 +4,15 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from datetime import UTC, datetime
+from functools import reduce
+from unicodedata import normalize
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from rag_regression.tickets.dates import DateReader
+from rag_regression.tickets.dates import PLAUSIBLE_YEARS, DateReader
 from rag_regression.tickets.limits import CELL_TOO_LARGE, MAX_CELL_BYTES
-from rag_regression.tickets.problems import ProblemLog
+from rag_regression.tickets.problems import NO_TEXT, ProblemLog
 from rag_regression.tickets.staging import TEXT_FIELDS
 from rag_regression.tickets.values import BLANKS, Vocabulary, read_flag, read_id, read_outcome, read_tags
 
@@ -19,7 +21,9 @@ Cells = Sequence[str | None]
 NOT_TEXT = "it holds bytes that are not in the file's encoding; save the file as UTF-8"
 UNKNOWN_RATING = "the rating is left unknown; set csat_max or add it to [tickets.ratings]"
 _UNKNOWN_STATUS = "the status is left unknown; add it to [tickets.statuses]"
-_SPAM = "the helpdesk marks it as spam"
+_OTHER_SCALE = "the ratings are on another scale, so none is read; set csat_max or [tickets.ratings]"
+_COMBINING_ACCENT_BYTE = b"\xcc"
+_BLANKS = pa.array(BLANKS)
 
 
 class Normaliser:
@@ -30,45 +34,54 @@ class Normaliser:
         self._dates = dates
         self._log = log
         self._other_rating_scale = False
+        self._readers: dict[str, tuple[Callable[[str], object], pa.DataType, str]] = {
+            "status": (vocabulary.status, pa.string(), _UNKNOWN_STATUS),
+            "outcome": (read_outcome, pa.string(), "the outcome is not recognised, so it is derived"),
+            "csat": (vocabulary.csat, pa.int8(), UNKNOWN_RATING),
+            "tags": (read_tags, pa.list_(pa.string()), "the tags are left out"),
+        }
+        for flag in ("reopened", "assistant_involved", "replies_known", "has_thread"):
+            self._readers[flag] = (read_flag, pa.bool_(), f"{flag} is not yes or no, so is left unknown")
 
     def normalise(self, rows: Sequence[int], cells: Mapping[str, Cells]) -> pa.RecordBatch:
         """The good rows, with those columns of `staging.TICKETS` that the cells give."""
         batch = self._good_rows(rows, cells)
-        words = self._vocabulary
-        columns = {name: batch[name] for name in ("source_row", "ticket_id", *TEXT_FIELDS) if name in cells}
+        columns = {name: batch[name] for name in ("ticket_id", *TEXT_FIELDS) if name in cells}
         columns["source_row"] = batch["source_row"]
-        readers: dict[str, tuple[str, Callable[[str], object], pa.DataType, str]] = {
-            "status": ("stated_status", words.status, pa.string(), _UNKNOWN_STATUS),
-            "outcome": (
-                "stated_outcome",
-                read_outcome,
-                pa.string(),
-                "the outcome is not known, so is derived",
-            ),
-            "csat": ("csat", words.csat, pa.int8(), UNKNOWN_RATING),
-            "tags": ("tags", read_tags, pa.list_(pa.string()), ""),
-        }
-        for flag in ("reopened", "assistant_involved", "replies_known"):
-            readers[flag] = (flag, read_flag, pa.bool_(), f"{flag} is not yes or no, so is left unknown")
-        for field, (name, read, kind, complaint) in readers.items():
+        for field, (read, kind, complaint) in self._readers.items():
             if field in cells:
+                name = f"stated_{field}" if field in ("status", "outcome") else field
                 columns[name] = self._each_distinct(batch, field, read, kind, complaint)
         for field in ("created_at", "updated_at"):
             if field in cells:
                 columns[field] = self._times(batch, field)
-        if "csat" in cells and self._is_on_another_scale(batch["csat"]):
-            self._log.add("note", "ratings run above the best on the scale, so none is read; set csat_max")
+        if "csat" in cells and self._is_on_another_scale(batch["csat"], columns["csat"]):
+            self._log.add("note", _OTHER_SCALE)
             del columns["csat"]
-        typed = pa.record_batch(columns)
-        return (
-            self._drop(typed, pc.equal(typed["stated_status"], "spam"), _SPAM) if "status" in cells else typed
-        )
+        return self._worth_keeping(pa.record_batch(columns))
+
+    def _worth_keeping(self, batch: pa.RecordBatch) -> pa.RecordBatch:
+        """Without spam, and without rows that say nothing, unless they say that a ticket was deleted."""
+        names = batch.schema.names
+        signs = [batch[name].is_valid() for name in ("subject", "body") if name in names]
+        if "has_thread" in names:
+            signs.append(batch["has_thread"].fill_null(False))
+        if "stated_status" in names:
+            signs.append(pc.is_in(batch["stated_status"], pa.array(["deleted", "spam"])))
+        batch = self._drop(batch, pc.invert(reduce(pc.or_, signs, pa.repeat(False, batch.num_rows))), NO_TEXT)
+        if "stated_status" in names:
+            return self._drop(
+                batch, pc.equal(batch["stated_status"], "spam"), "the helpdesk marks it as spam"
+            )
+        return batch
 
     def _good_rows(self, rows: Sequence[int], cells: Mapping[str, Cells]) -> pa.RecordBatch:
         try:
             columns = {name: _trimmed(column) for name, column in cells.items()}
         except UnicodeError:
-            bad = {i for column in cells.values() for i, cell in enumerate(column) if not is_text(cell or "")}
+            bad = {
+                i for column in cells.values() for i, cell in enumerate(column) if not _is_text(cell or "")
+            }
             self._log.add("row", NOT_TEXT, (rows[i] for i in sorted(bad)))
             good = [i for i in range(len(rows)) if i not in bad]
             return self._good_rows(
@@ -114,11 +127,14 @@ class Normaliser:
             self._log.add("note", complaint, rows.to_pylist())
         return pa.array(meanings, kind).take(encoded.indices)
 
-    def _is_on_another_scale(self, ratings: pa.Array) -> bool:
-        """A stray 9 is a typing error. Many mean that a 4 is no praise."""
-        numbers = ratings.filter(pc.match_substring_regex(ratings, r"^\d\d?(\.\d+)?$")).cast(pa.float32())
-        above = pc.sum(pc.greater(numbers, self._vocabulary.csat_max)).as_py() or 0
-        self._other_rating_scale |= above > max(1, len(numbers) // 5)
+    def _is_on_another_scale(self, ratings: pa.Array, read: pa.Array) -> bool:
+        """A stray 9 is a typing error. Many mean that a 4 is no praise, and only 0 and 1 that 1 is."""
+        is_number = pc.match_substring_regex(ratings, r"^\d\d?(\.\d+)?$")
+        numbers = ratings.filter(is_number).cast(pa.float32())
+        unread = numbers.filter(read.filter(is_number).is_null())
+        above = pc.greater(unread, self._vocabulary.csat_max).true_count
+        is_binary = len(unread) > 0 and pc.max(numbers).as_py() == 1
+        self._other_rating_scale |= is_binary or above > max(1, len(numbers) // 5)
         return self._other_rating_scale
 
     def _times(self, batch: pa.RecordBatch, field: str) -> pa.Array:
@@ -128,7 +144,9 @@ class Normaliser:
         for zone in ("UTC", None) if self._dates.zone is UTC else ("UTC",):
             with suppress(pa.ArrowInvalid):
                 sample.cast(pa.timestamp("us", zone))
-                return column.cast(pa.timestamp("us", zone)).cast(pa.timestamp("us"))
+                parsed = column.cast(pa.timestamp("us", zone)).cast(pa.timestamp("us"))
+                if all(year in PLAUSIBLE_YEARS for year in pc.min_max(pc.year(parsed)).as_py().values()):
+                    return parsed
         times: list[datetime | None] = []
         strange = []
         for text, row in zip(column.to_pylist(), batch["source_row"].to_pylist(), strict=True):
@@ -142,12 +160,15 @@ class Normaliser:
         return pa.array(times, pa.timestamp("us"))
 
 
-def is_text(text: str) -> bool:
+def _is_text(text: str) -> bool:
     """False if decoding has left a stand-in for a bad byte, or JSON half of a surrogate pair."""
     return text.isascii() or re.search("[\ud800-\udfff]", text) is None
 
 
 def _trimmed(cells: Cells) -> pa.Array:
     text = pc.utf8_trim_whitespace(pa.array(cells, pa.string()))
-    blank = pc.is_in(text, pa.array(BLANKS))
+    # macOS writes an accent apart from its letter, and such a name would not match itself elsewhere.
+    if _COMBINING_ACCENT_BYTE in text.buffers()[2].to_pybytes():
+        text = pa.array([cell and normalize("NFC", cell) for cell in text.to_pylist()], pa.string())
+    blank = pc.is_in(text, _BLANKS)
     return pc.if_else(blank, None, text) if blank.true_count else text

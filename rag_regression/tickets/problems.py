@@ -7,6 +7,7 @@ from typing import Literal
 Kind = Literal["file", "row", "note"]
 
 MAX_LISTED_ROWS = 1000
+NO_TEXT = "it has no customer text: the text is empty, or only agents and bots wrote"
 
 
 class UnreadableError(Exception):

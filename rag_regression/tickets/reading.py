@@ -5,12 +5,12 @@ import shutil
 import tempfile
 import zipfile
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
-from fnmatch import fnmatch
+from functools import partial
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
 from rag_regression.settings.tickets import TicketSettings
 from rag_regression.tickets.collector import Collector, DateOrderSettled
@@ -52,8 +52,6 @@ class ExportReader:
     problems: list[Problem] = field(default_factory=list)
 
     def read_file(self, path: Path) -> None:
-        patterns = self.settings.sources.items()
-        self.source = next((source for source, pattern in patterns if fnmatch(self.name, pattern)), None)
         with self._refusing(self.name):
             status = path.stat()
             self.exported_at = datetime.fromtimestamp(status.st_mtime, UTC).replace(tzinfo=None)
@@ -66,7 +64,7 @@ class ExportReader:
 
     def read_tickets(self, tickets: Iterable[Ticket]) -> None:
         records = ((None, ticket.model_dump(mode="json")) for ticket in tickets)
-        self._collect(self.name, lambda collector: read_records(records, collector))
+        self._collect(self.name, partial(read_records, records))
 
     def _read_member(self, member: Member) -> None:
         with self._refusing(member.name):
@@ -82,50 +80,48 @@ class ExportReader:
             elif magic in (b"PK\x03\x04", b"PK\x05\x06"):
                 self._read_zip(member)
             else:
-                self._collect(member.name, lambda collector: _read_text(member, collector))
+                self._collect(member.name, partial(_read_text, member))
 
     def _read_zip(self, member: Member) -> None:
         with self._seekable(member) as file, zipfile.ZipFile(file) as archive:
             members = zip_members(member, archive)
             if not members:
                 raise UnreadableError("the archive is empty; export it again")
-            if "xl/workbook.xml" not in archive.namelist():
+            if "xl/workbook.xml" in archive.namelist():
+                self._read_workbook(member.name, file)
+            else:
                 for inner in members:
                     self._read_member(inner)
-                return
-            collector = self._collector(member.name, None)
-            sheets = workbook_sheets(file, collector)
-            self.problems += collector.log.problems()
-            for title, sheet in sheets:
-                name = f"{member.name}/{title}" if len(sheets) > 1 else member.name
-                self._collect(name, lambda to, sheet=sheet: read_table(sheet_rows(sheet), to))
 
-    def _collect(self, name: str, read: Callable[..., None], date_order: str | None = None) -> None:
-        """Keep all that can be read, unless it rests on a guess at the date order."""
-        collector = self._collector(name, date_order)
-        marks = [spool.rows for spool in self.staging.spools]
-        refusals = len(self.problems)
-        try:
+    def _read_workbook(self, name: str, file: IO[bytes]) -> None:
+        sheets, others = workbook_sheets(file, self.settings.columns)
+        for number in others:
+            self.problems.append(
+                Problem(name, "note", f"sheet {number} is skipped, as it has no ticket header")
+            )
+        for sheet in sheets:
+            self._collect(f"{name}/{sheet.title}" if len(sheets) > 1 else name, partial(_read_sheet, sheet))
+
+    def _collect(self, name: str, read: Callable[[Collector], None], date_orders: Iterable[str] = ()) -> None:
+        """Keep all that can be read, unless it rests on a wrong or unproven date order."""
+        collector = Collector(self.staging, self.settings, name, self.exported_at, self.source, date_orders)
+        marks, earlier = [spool.rows for spool in self.staging.spools], len(self.problems)
+        with suppress(DateOrderSettled):
             with self._refusing(name):
                 read(collector)
-            with self._refusing(name):
-                collector.flush()
-        except DateOrderSettled:
-            pass
-        if collector.dates.guessed_row:
+            collector.flush()
+        self.problems += collector.log.problems()
+        doubt = collector.dates.doubt()
+        if doubt or collector.dates.assumed_wrongly:
             for spool, rows in zip(self.staging.spools, marks, strict=True):
                 spool.rewind(rows)
-            del self.problems[refusals:]
-            if collector.dates.order:
-                return self._collect(name, read, collector.dates.order)
-            return self.problems.append(Problem(name, "file", str(collector.dates.refuse_guess())))
-        self.problems += collector.log.problems()
-        if len(self.problems) == refusals and marks == [spool.rows for spool in self.staging.spools]:
+            del self.problems[earlier:]
+            if doubt:
+                self.problems.append(Problem(name, "file", doubt))
+            else:
+                self._collect(name, read, collector.dates.shown)
+        elif len(self.problems) == earlier and marks == [spool.rows for spool in self.staging.spools]:
             self.problems.append(Problem(name, "note", "it holds no tickets"))
-        return None
-
-    def _collector(self, name: str, date_order: str | None) -> Collector:
-        return Collector(self.staging, self.settings, name, self.exported_at, self.source, date_order)
 
     @contextmanager
     def _seekable(self, member: Member) -> Iterator[IO[bytes]]:
@@ -149,6 +145,10 @@ class ExportReader:
             self.problems.append(
                 Problem(name, "file", f"it cannot be read ({error.strerror}); check the file")
             )
+
+
+def _read_sheet(sheet: Any, collector: Collector) -> None:
+    read_table(sheet_rows(sheet), collector)
 
 
 def _read_text(member: Member, collector: Collector) -> None:

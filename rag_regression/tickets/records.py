@@ -11,7 +11,7 @@ from rag_regression.tickets.headers import Layout, find_layout
 from rag_regression.tickets.problems import UnreadableError
 from rag_regression.tickets.row_parts import PART_FIELDS, add_row_parts, check_has_text
 from rag_regression.tickets.vendors import freshdesk, intercom, jira, zendesk
-from rag_regression.tickets.vendors.record import Json, Record
+from rag_regression.tickets.vendors.record import Json, Reader, Record
 
 _VENDORS = (zendesk.reader_for, freshdesk.reader_for, intercom.reader_for, jira.reader_for)
 # The keys under which API pages and data loaders put their records. Side-loaded people are read too.
@@ -22,6 +22,7 @@ _WRAPPERS = (
     *("organization", "_airbyte_data"),
 )
 _ID_KEYS = frozenset({"id", "ticket_id", "key"})
+_NATIVE_KEYS = frozenset({"resolution", "messages", "requester_name"})
 _ARTICLE_KEYS = frozenset({"folder_id", "section_id", "thumbs_up", "draft"})
 _NOT_A_TICKET = "it has no ticket id; name the key under [tickets.columns] as ticket_id"
 
@@ -34,19 +35,27 @@ def read_records(values: Iterable[tuple[int | None, object]], collector: Collect
         for data, wrapper, page in _unwrap(value, "", {}, plain):
             count += 1
             record = Record(data, line or count, wrapper, page, collector)
+            collector.flush_if_full()
             if not isinstance(data, dict):
                 collector.set_aside(record.row, "it is not a JSON object")
                 continue
-            if "title" in data and not _ARTICLE_KEYS.isdisjoint(data):
+            if "title" in data and "subject" not in data and not _ARTICLE_KEYS.isdisjoint(data):
                 collector.set_aside(
                     record.row, "it is a help-centre article, not a ticket; use `kb snapshot`"
                 )
                 continue
             try:
-                read = next(filter(None, (reader_for(record) for reader_for in _VENDORS)), plain.read)
-                read(record)
+                (_vendor_reader(record) or plain.read)(record)
             except (AttributeError, LookupError, TypeError, ValidationError):
                 collector.set_aside(record.row, "a value is not of the type that this helpdesk exports")
+
+
+def _vendor_reader(record: Record) -> Reader | None:
+    if _NATIVE_KEYS.isdisjoint(record.data):
+        for reader_for in _VENDORS:
+            if reader := reader_for(record):
+                return reader
+    return None
 
 
 def _unwrap(value: Any, wrapper: str, page: Json, plain: "_PlainRecords") -> Iterator[tuple[Any, str, Json]]:
@@ -77,7 +86,8 @@ class _PlainRecords:
         self._layout = lru_cache(maxsize=4096)(self._find_layout)
 
     def is_ticket(self, data: Json) -> bool:
-        return "ticket_id" in self._layout(tuple(data))[0]
+        id_key = dict(self._layout(tuple(data))[1]).get("ticket_id")
+        return id_key is not None and not isinstance(data[id_key], dict | list)
 
     def read(self, record: Record) -> None:
         data = _flatten(record.data) if dict in map(type, record.data.values()) else record.data
@@ -89,7 +99,7 @@ class _PlainRecords:
             return self._collector.set_aside(record.row, "its ticket id is not a text or a number")
         if "body" not in layout or not PART_FIELDS.isdisjoint(fields):
             try:
-                check_has_text(layout, self._collector)
+                check_has_text(layout, self._collector, [record.row])
             except UnreadableError as error:
                 return self._collector.set_aside(record.row, str(error))
             if isinstance(fields.get("comment"), list):
@@ -98,7 +108,9 @@ class _PlainRecords:
             add_row_parts(record.row, fields, comments, layout, self._collector)
             if not layout.has_tickets and "messages" not in fields:
                 return None
+            has_thread = bool(fields.get("messages") or fields.get("comment"))
             fields = {field: value for field, value in fields.items() if field not in PART_FIELDS}
+            fields["has_thread"] = "1" if has_thread else None
         fields["replies_known"] = "1" if layout.replies_known else None
         return self._collector.add_ticket(layout.helpdesk, record.row, fields)
 

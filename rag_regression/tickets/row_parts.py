@@ -18,21 +18,22 @@ PART_FIELDS = frozenset(
     {"messages", "requester_id", "comment", "comment_author", "comment_role", "comment_created_at"}
     | {"comment_public", "comment_private"}
 )
-UNKNOWN_VISIBILITY = "replies are not marked public or internal, so none is taken as the answer"
+_REMEDY = "export it with descriptions and replies, or name the column under [tickets.columns] as body"
+ONLY_SUBJECTS = f"the export lacks ticket text and has only subjects; {_REMEDY}"
+_UNKNOWN_VISIBILITY = "replies are not marked public or internal, so none is taken as the answer"
 # Words in a column that says what is private, which may be Intercom's part_type.
 _HIDDEN = dict.fromkeys(("private", "internal", "note", "noteandreopen", "noteandunsnooze"), True)
 _HIDDEN |= dict.fromkeys(("public", "comment", "close", "open", "assignment"), False)
 _JIRA_COMMENT = re.compile(r"([^;\n]{6,40}\d[^;\n]{0,8});([^;\n]{0,200});(.*)", re.DOTALL)
 
 
-def check_has_text(layout: Layout, collector: Collector) -> None:
-    """Refuse a file that has nothing to give, and say so of one that has only subjects."""
-    remedy = "export it with descriptions and replies, or name the column under [tickets.columns] as body"
+def check_has_text(layout: Layout, collector: Collector, rows: Sequence[int] = ()) -> None:
+    """Refuse what has nothing to give, and say so of what has only subjects."""
     if not any(field in layout for field in ("body", "messages", "comment")):
         if "subject" in layout:
-            collector.log.add("note", f"the export lacks ticket text and has only subjects; {remedy}")
+            collector.log.add("note", ONLY_SUBJECTS, rows)
         elif "csat" not in layout and "reopened" not in layout:
-            raise UnreadableError(f"the export lacks ticket text; {remedy}")
+            raise UnreadableError(f"the export lacks ticket text; {_REMEDY}")
 
 
 def add_row_parts(
@@ -52,17 +53,19 @@ def add_row_parts(
         key = f"comment:{hashlib.sha256(identity).hexdigest()[:16]}"
         collector.add_part(helpdesk, row, ticket_id, key, Part(comments=[comment]))
         if comment.public is None and comment.role != "customer":
-            collector.note(row, UNKNOWN_VISIBILITY)
+            collector.note(row, _UNKNOWN_VISIBILITY)
     elif comments and not layout.has_tickets:
         collector.note(row, "skipped as an event with no text")
     if thread:
-        at, requester_id = collector.time(row, values.get("updated_at")), _text(values.get("requester_id"))
+        at = collector.time(row, values.get("updated_at"))
+        requester_id = _text(values.get("requester_id"))
         part = Part(at=at, comments=thread, requester_id=requester_id)
         collector.add_part(helpdesk, row, ticket_id, "thread", part)
         if not values.get("resolution") and any(c.public is None and c.role != "customer" for c in thread):
-            collector.note(row, UNKNOWN_VISIBILITY)
+            collector.note(row, _UNKNOWN_VISIBILITY)
     # A row with no text cannot replace a whole ticket from another export, but it can add to it.
-    if not comments and "body" not in layout and (helpdesk.source != "native" or not layout.has_tickets):
+    has_words = comments or thread or "body" in layout
+    if not has_words and (helpdesk.source != "native" or not layout.has_tickets):
         facts = Part(
             at=collector.time(row, values.get("updated_at")),
             csat=collector.csat(row, values.get("csat")),

@@ -31,7 +31,7 @@ TICKETS = pa.schema(
         *_PLACE,
         *((name, pa.string()) for name in ("ticket_ref", "ticket_id", "origin", *TEXT_FIELDS)),
         *((name, pa.string()) for name in ("stated_status", "stated_outcome")),
-        *((name, pa.bool_()) for name in ("reopened", "assistant_involved", "replies_known")),
+        *((name, pa.bool_()) for name in ("reopened", "assistant_involved", "replies_known", "has_thread")),
         *((name, pa.timestamp("us")) for name in ("created_at", "updated_at", "exported_at")),
         ("csat", pa.int8()),
         ("tags", pa.list_(pa.string())),
@@ -46,6 +46,9 @@ PARTS = pa.schema(
     ]
 )
 PEOPLE = pa.schema([("source", pa.string()), ("person_id", pa.string()), ("content", pa.string())])
+
+_SMALL_BATCH_BYTES = 2**16
+_SMALL_BATCHES_JOINED = 512
 
 
 class Spool:
@@ -75,10 +78,15 @@ class Spool:
         )
 
     def _read(self) -> Iterator[pa.RecordBatch]:
-        for first, offset, size in self._batches:
+        held: list[pa.RecordBatch] = []
+        for index, (first, offset, size) in enumerate(self._batches, start=1):
             self._file.seek(offset)
             batch = pa.ipc.read_record_batch(pa.py_buffer(self._file.read(size)), self.schema)
-            yield batch.append_column("seq", pa.arange(first, first + batch.num_rows))
+            held.append(batch.append_column("seq", pa.arange(first, first + batch.num_rows)))
+            # A file for each ticket makes a batch for each, and DuckDB pays by the batch.
+            if size > _SMALL_BATCH_BYTES or len(held) == _SMALL_BATCHES_JOINED or index == len(self._batches):
+                yield pa.concat_batches(held) if len(held) > 1 else held[0]
+                held = []
 
 
 @dataclass(frozen=True)

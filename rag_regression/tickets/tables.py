@@ -5,28 +5,33 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain, islice
 from operator import itemgetter
 
+from pydantic import ValidationError
+
 from rag_regression.settings.tickets import Column
 from rag_regression.tickets.collector import BATCH_ROWS, Collector
 from rag_regression.tickets.headers import Layout, find_layout
-from rag_regression.tickets.normalising import Cells
+from rag_regression.tickets.normalising import NOT_TEXT, Cells
 from rag_regression.tickets.problems import UnreadableError
-from rag_regression.tickets.row_parts import PART_FIELDS, add_row_parts, check_has_text
+from rag_regression.tickets.row_parts import ONLY_SUBJECTS, PART_FIELDS, add_row_parts, check_has_text
 from rag_regression.tickets.vendors.jira import finish_csv_columns
 
 # A row's number as a spreadsheet shows it, and its cells.
 Row = tuple[int, Sequence[str]]
 
 HEADER_SEARCH_ROWS = 50
+_BATCH_CELLS = 200_000
 NO_HEADER = (
     "no header with a ticket id and text was found; if these are tickets, name the columns under "
     '[tickets.columns], such as ticket_id = "Ref" and body = "What happened"'
 )
 _USUAL_ID = re.compile(r"\s*[^\s\d]*\d\S*\s*")
 _FOOTER = re.compile(
-    r"\W*(?:(?:grand |sub)?totals?|sum(?:me)?|gesamt|count|average|(?:generated|exported|printed)(?: by| on| at)?|"
-    r"copyright|confidential information|end of \w+|page)\b(?![-_])",
+    r"\W*(?:(?:grand |sub)?totals?|sum(?:me)?|gesamt|count|average|generated|exported|printed|copyright|"
+    r"confidential information|end of \w+|page)\b(?![-_])",
     re.IGNORECASE,
 )
+_SKIPPED = "skipped as a total or footer"
+_FRAGMENT = "it lacks an id or text, or a line break is not in quotes"
 
 
 def find_header(rows: Iterable[Sequence[str]], mapped: Mapping[Column, str]) -> tuple[int, int]:
@@ -47,58 +52,62 @@ def read_table(rows: Iterator[Row], collector: Collector) -> None:
     header = head[index][1]
     layout = find_layout(header, collector.settings.columns)
     check_has_text(layout, collector)
-    for batch in _batches(chain(head[index + 1 :], rows), header, layout, collector):
-        _add_batch(batch, layout, collector)
-
-
-def _batches(
-    rows: Iterable[Row], header: Sequence[str], layout: Layout, collector: Collector
-) -> Iterator[list[Row]]:
-    """Rows as wide as the header, without blank ones, repeated headers and footers."""
-    width, id_at = len(header), layout.positions["ticket_id"][0]
+    for field in layout.unmatched:
+        collector.log.add("note", f"it lacks the header that [tickets.columns] names for {field}")
+    tickets = _ticket_rows(chain(head[index + 1 :], rows), header, layout, collector)
     # Jira's exports run to thousands of columns.
-    batch_rows = max(64, min(BATCH_ROWS, 200_000 // width))
-    batch: list[Row] = []
+    batch_rows = max(64, min(BATCH_ROWS, _BATCH_CELLS // len(header)))
+    while True:
+        batch: list[Row] = []
+        try:
+            batch.extend(islice(tickets, batch_rows))
+        finally:
+            # The rows before a break in the file are kept.
+            _add_batch(batch, layout, collector)
+        if len(batch) < batch_rows:
+            return
+
+
+def _ticket_rows(
+    rows: Iterable[Row], header: Sequence[str], layout: Layout, collector: Collector
+) -> Iterator[Row]:
+    """Rows as wide as the header, without blank ones, repeated headers, totals and footers."""
+    width, id_at = len(header), layout.positions["ticket_id"][0]
+    text_at = next((layout.positions[field][0] for field in ("body", "subject") if field in layout), id_at)
+    # Lines of prose are a footer if no ticket follows them, and otherwise pieces of a broken row.
     strays: list[int] = []
-    try:
-        for row in rows:
-            number, cells = row
-            if len(cells) != width or not _USUAL_ID.fullmatch(cells[id_at]):
-                filled = [cell for cell in cells if cell.strip()]
-                identifier = cells[id_at].strip().lstrip("\ufeff") if id_at < len(cells) else ""
-                if not filled or identifier == header[id_at].strip():
-                    continue
-                if _is_footer(filled):
-                    collector.note(number, "skipped as a total or footer")
-                    continue
-                if len(filled) == 1 or (len(cells) < width and not _USUAL_ID.fullmatch(identifier)):
-                    strays.append(number)
-                    continue
-                if any(map(str.strip, cells[width:])):
-                    collector.set_aside(
-                        number, "it has more cells than the header; quote text with delimiters"
-                    )
-                    continue
-                row = number, [*cells[:width], *[""] * (width - len(cells))]
-            if strays:
-                collector.log.add("row", "it lacks an id or text, or a line break is not in quotes", strays)
-                strays = []
-            if len(batch) == batch_rows:
-                yield batch
-                batch = []
-            batch.append(row)
-    except UnreadableError:
-        yield batch
-        raise
-    while (
-        batch
-        and _is_footer([cell for cell in batch[-1][1] if cell.strip()])
-        and not batch[-1][1][0][:1].isdigit()
-    ):
-        strays.append(batch.pop()[0])
+    for row in rows:
+        number, cells = row
+        if (
+            len(cells) != width
+            or not _USUAL_ID.fullmatch(cells[id_at])
+            or (id_at and _FOOTER.match(cells[0]))
+        ):
+            filled = [cell for cell in cells if cell.strip()]
+            identifier = cells[id_at].strip().lstrip("\ufeff") if id_at < len(cells) else ""
+            if not filled or identifier == header[id_at].strip():
+                continue
+            if _is_footer(filled):
+                collector.note(number, _SKIPPED)
+                continue
+            if not _USUAL_ID.fullmatch(identifier) and (len(cells) < width or filled == [cells[0]]):
+                strays.append(number)
+                continue
+            if len(cells) <= text_at:
+                collector.set_aside(number, _FRAGMENT)
+                continue
+            if any(map(str.strip, cells[width:])):
+                collector.set_aside(number, "it has more cells than the header; put its text in quotes")
+                continue
+            if any(map(str.strip, header[len(cells) :])):
+                collector.note(number, "it has fewer cells than the header, and the last are taken as empty")
+            row = number, [*cells[:width], *[""] * (width - len(cells))]
+        if strays:
+            collector.log.add("row", _FRAGMENT, strays)
+            strays = []
+        yield row
     if strays:
-        collector.log.add("note", "skipped as a total or footer", strays)
-    yield batch
+        collector.log.add("note", _SKIPPED, strays)
 
 
 def _is_footer(filled: Sequence[str]) -> bool:
@@ -121,6 +130,11 @@ def _add_batch(batch: Sequence[Row], layout: Layout, collector: Collector) -> No
         finish_csv_columns(columns, collector)
     if layout.replies_known:
         columns["replies_known"] = ["1"] * len(rows)
+    threads = [columns[field] for field in ("messages", "comment") if field in layout]
+    if threads:
+        columns["has_thread"] = ["1" if any(cells) else None for cells in zip(*threads, strict=True)]
+    elif "body" in layout and not any(columns["body"]):
+        collector.log.add("note", ONLY_SUBJECTS, numbers)
     if layout.has_tickets:
         own = {field: cells for field, cells in columns.items() if field not in PART_FIELDS}
         collector.add_columns(layout.helpdesk, numbers, own)
@@ -128,8 +142,12 @@ def _add_batch(batch: Sequence[Row], layout: Layout, collector: Collector) -> No
         for number, row in batch:
             values = {field: row[at[0]] for field, at in layout.positions.items()}
             comments = [row[at] for at in layout.positions.get("comment", ())]
-            add_row_parts(number, values, comments, layout, collector)
-    if collector.dates.guessed_row:
+            try:
+                add_row_parts(number, values, comments, layout, collector)
+            except ValidationError:
+                collector.set_aside(number, NOT_TEXT)
+        collector.flush()
+    if collector.dates.needs_evidence:
         for cell in chain.from_iterable(rows):
             if len(cell) < 25:
                 collector.dates.learn(cell)

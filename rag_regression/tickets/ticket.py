@@ -1,11 +1,17 @@
 """The native ticket. None means unknown, never zero or false."""
 
-from datetime import datetime
-from typing import Literal
+from datetime import UTC, datetime
+from typing import Annotated, Literal
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import AfterValidator, BaseModel, ConfigDict, PlainSerializer
 
 Outcome = Literal["resolved", "reversed", "reopened", "closed_without_resolution"]
+# Naive in Python, as in the tables, and marked as UTC in JSON.
+UtcTime = Annotated[
+    datetime,
+    AfterValidator(lambda time: time.astimezone(UTC).replace(tzinfo=None) if time.tzinfo else time),
+    PlainSerializer(lambda time: f"{time.isoformat()}Z", return_type=str, when_used="json"),
+]
 
 
 class Message(BaseModel):
@@ -41,8 +47,8 @@ class Ticket(BaseModel):
     region: str | None = None
     locale: str | None = None
     channel: str | None = None
-    created_at: datetime | None = None
-    updated_at: datetime | None = None
+    created_at: UtcTime | None = None
+    updated_at: UtcTime | None = None
     messages: tuple[Message, ...] = ()
 
     @property

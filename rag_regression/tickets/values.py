@@ -1,10 +1,11 @@
-"""One meaning for the words and codes that helpdesks use. Each function raises ValueError on a strange one."""
+"""One meaning for the words and codes that helpdesks use. A strange one raises ValueError."""
 
 import json
 import re
 from collections.abc import Mapping
 from contextlib import suppress
 from typing import TypeVar
+from unicodedata import normalize
 
 from rag_regression.settings.tickets import TicketSettings
 from rag_regression.tickets.parts import Role
@@ -16,7 +17,7 @@ BLANKS = ("", "-", "--", "—", "null", "NULL", "Null", "None", "n/a", "N/A", "#
 
 def squash(text: str) -> str:
     """A header or label without case, spaces or punctuation."""
-    return "".join(filter(str.isalnum, text.casefold()))
+    return "".join(filter(str.isalnum, normalize("NFKC", text).casefold()))
 
 
 def as_text(value: object) -> str | None:
@@ -80,7 +81,9 @@ _RATINGS = _by_word(
     }
 )
 _FRESHDESK_RATINGS = {103: 5, 102: 4, 101: 4, 100: 3, -101: 2, -102: 2, -103: 1}
-_SCORE = re.compile(r"([-+]?\d{1,3}(?:[.,]\d+)?) ?(?:(%)|(?:/|out of|of) ?([1-9]\d{0,2})|stars?|[-–(].*)?")
+_SCORE = re.compile(
+    r"([-+]?\d{1,3}(?:[.,]\d+)?(?:e[-+]?\d\d?)?) ?(?:(%)|(?:/|out of|of) ?([1-9]\d{0,2})|stars?|[-–(].*)?"
+)
 _ROLES: dict[Role, str] = {
     "customer": "customer, user, end user, lead, contact, requester, client, visitor, inbound, incoming",
     "agent": "agent, admin, team, staff, support, teammate, outbound, outgoing",
@@ -146,7 +149,7 @@ class Vocabulary:
         """A rating from 1 to 5. None when a survey went unanswered."""
         if text.casefold() in self._own_ratings:
             return self._own_ratings[text.casefold()]
-        if not (score := _SCORE.fullmatch(text.lower())):
+        if not (score := _SCORE.fullmatch(normalize("NFKC", text).lower())):
             return _look_up(text, _RATINGS)
         value = float(score[1].replace(",", "."))
         best = 100 if score[2] else int(score[3] or self.csat_max)

@@ -3,16 +3,17 @@ CREATE TEMP TABLE arrivals AS
 SELECT
     seq, ticket_ref, source_file, source_row, origin, created_at, updated_at, exported_at,
     ticket_ref AS usual_ref,
-    left(sha256(ticket_ref || coalesce(created_at::VARCHAR, subject, origin)), 16) AS namesake_ref,
+    left(sha256(ticket_ref || coalesce(created_at::VARCHAR, subject, origin, '')), 16) AS namesake_ref,
     CASE WHEN subject IS NOT NULL THEN hash(subject) END AS subject_hash,
     CASE WHEN body IS NOT NULL THEN hash(body) END AS opening_hash,
     hash(
         getvariable('rules'), subject, body, resolution, stated_status, stated_outcome, csat, tags, reopened,
         linked_kb_article, assistant_involved, assistant_answer, requester_name, requester_email,
-        organization, plan, product, region, locale, channel, created_at, updated_at
+        organization, plan, product, region, locale, channel, created_at, updated_at, has_thread
     ) AS version_hash,
     coalesce(stated_status = 'deleted', false) AS is_deleted,
-    subject IS NOT NULL OR body IS NOT NULL AS has_text
+    subject IS NOT NULL OR body IS NOT NULL AS has_text,
+    body IS NOT NULL OR coalesce(has_thread, false) AS has_words
 FROM staged;
 
 CREATE TEMP TABLE repeated AS SELECT ticket_ref FROM arrivals GROUP BY ALL HAVING count(*) > 1;
@@ -31,22 +32,28 @@ WHERE namesake_ref IN (SELECT ticket_ref FROM raw_tickets UNION ALL SELECT forgo
                 UNION ALL
                 SELECT ticket_ref, seq, source_file, origin, created_at, updated_at, opening_hash, subject_hash
                 FROM arrivals SEMI JOIN repeated USING (ticket_ref)
+                WHERE NOT is_deleted
             )
             QUALIFY seq = min(seq) OVER (PARTITION BY ticket_ref)
         )
         SELECT a.seq
         FROM arrivals a JOIN holders h USING (ticket_ref)
-        WHERE a.opening_hash <> h.opening_hash
-            AND (
-                abs(epoch(a.created_at) - epoch(h.created_at)) >= 60
-                OR (a.origin <> h.origin AND coalesce(a.subject_hash <> h.subject_hash, true))
+        WHERE CASE
+            -- A deleted ticket's words are scrubbed, so they prove nothing.
+            WHEN a.is_deleted THEN a.origin <> h.origin AND abs(epoch(a.created_at - h.created_at)) > 2 * 86400
+            ELSE coalesce(a.opening_hash <> h.opening_hash, a.subject_hash <> h.subject_hash) AND (
+                -- Subjects get edited, and a CSV's times may be in another zone, so these need more.
+                abs(epoch(a.created_at - h.created_at)) >= if(a.opening_hash <> h.opening_hash, 60, 86400)
+                OR (
+                    a.origin <> h.origin AND a.opening_hash <> h.opening_hash
+                    AND coalesce(a.subject_hash <> h.subject_hash, a.created_at IS NULL OR h.created_at IS NULL)
+                )
                 OR (
                     a.subject_hash <> h.subject_hash AND a.source_file <> h.source_file
                     AND coalesce(a.created_at, h.created_at, a.updated_at, h.updated_at) IS NULL
                 )
             )
-            -- A deleted ticket's words are scrubbed, so only its account can tell it from a namesake.
-            AND (NOT a.is_deleted OR a.origin <> h.origin)
+        END
     );
 
 CREATE TEMP TABLE newest AS
@@ -56,13 +63,15 @@ UNION ALL
     FROM arrivals SEMI JOIN repeated r ON usual_ref = r.ticket_ref
     QUALIFY 1 = row_number() OVER (
         PARTITION BY arrivals.ticket_ref
-        ORDER BY is_deleted OR opening_hash IS NOT NULL DESC, updated_at DESC NULLS LAST, exported_at DESC, seq DESC
+        ORDER BY is_deleted OR has_words DESC, updated_at DESC NULLS LAST, exported_at DESC, seq DESC
     )
 );
 
 -- An older version never replaces a newer, nor one without the customer's words one that has them.
 CREATE TEMP TABLE taken AS
-SELECT n.seq, n.ticket_ref, n.opening_hash, n.version_hash, n.is_deleted, n.has_text
+SELECT
+    n.seq, n.ticket_ref, n.opening_hash, n.version_hash, n.is_deleted, n.has_text,
+    nullif(n.usual_ref, n.ticket_ref) AS usual_ref
 FROM newest n
 ANTI JOIN forgotten_tickets ON n.ticket_ref = forgotten_ref
 LEFT JOIN raw_tickets r USING (ticket_ref)
@@ -70,12 +79,25 @@ WHERE r.ticket_ref IS NULL
     OR (
         n.version_hash <> r.version_hash
         AND CASE
-            WHEN NOT n.is_deleted AND (n.opening_hash IS NULL) <> (r.opening_hash IS NULL) AND n.origin <> r.origin
-                THEN n.opening_hash IS NOT NULL
+            WHEN NOT n.is_deleted AND n.has_words <> (r.opening_hash IS NOT NULL OR coalesce(r.has_thread, false))
+                THEN n.has_words
             WHEN n.updated_at <> r.updated_at THEN n.updated_at > r.updated_at
             ELSE n.exported_at >= r.exported_at OR n.source_file = r.source_file
         END
     );
+
+-- Comments in a file of their own belong to a namesake if it, and not the id's holder, is in their folder.
+CREATE TEMP TABLE namesake_folders AS
+WITH placed AS (
+    SELECT ticket_ref, usual_ref, source_file FROM arrivals
+    UNION ALL
+    SELECT ticket_ref, coalesce(usual_ref, ticket_ref), source_file FROM raw_tickets
+)
+SELECT usual_ref, parse_dirpath(source_file, 'forward_slash') AS folder, min(ticket_ref) AS ticket_ref
+FROM placed
+WHERE usual_ref IN (SELECT usual_ref FROM placed WHERE usual_ref <> ticket_ref)
+GROUP BY ALL
+HAVING count(DISTINCT ticket_ref) = 1;
 
 -- The tickets that must be assembled again, because one of their parts has changed.
 CREATE TEMP TABLE touched (ticket_ref VARCHAR);

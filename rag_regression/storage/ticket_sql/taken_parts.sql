@@ -1,12 +1,14 @@
 -- Decides which staged parts to take: those that are new, or newer than the stored part with their key.
 CREATE OR REPLACE TEMP TABLE taken_parts AS
 WITH keys AS (
-    SELECT s.seq, coalesce(a.ticket_ref, s.ticket_ref) AS ticket_ref, part_key, changed_at,
+    SELECT s.seq, coalesce(a.ticket_ref, f.ticket_ref, s.ticket_ref) AS ticket_ref, part_key, changed_at,
         hash(getvariable('rules'), content) AS content_hash
     FROM staged s
     -- A thread follows the ticket that it came with, if that is a namesake.
     LEFT JOIN (FROM arrivals WHERE ticket_ref <> usual_ref) a
-        ON (s.ticket_ref, s.source_file, s.source_row) = (a.usual_ref, a.source_file, a.source_row)
+        ON s.ticket_ref = a.usual_ref AND s.source_file = a.source_file AND s.source_row = a.source_row
+    LEFT JOIN namesake_folders f
+        ON s.ticket_ref = f.usual_ref AND parse_dirpath(s.source_file, 'forward_slash') = f.folder
 ),
 newest_keys AS (
     FROM keys QUALIFY 1 = row_number() OVER (PARTITION BY ticket_ref, part_key ORDER BY changed_at DESC, seq DESC)

@@ -25,6 +25,9 @@ def delimited_rows(text: TextIO, collector: Collector) -> Iterator[Row]:
     for block in chain([first], blocks, [None]):
         lines += block or []
         start = 0
+        # Lines are carried over only inside an open quote, which a block without one cannot close.
+        if block and len(lines) > len(block) and _may_go_on(lines) and not any('"' in line for line in block):
+            continue
         while start < len(lines):
             source, offset = iter(lines[start:]), start
             reader = csv.reader(source, delimiter=delimiter, strict=True, skipinitialspace=True)
@@ -35,7 +38,7 @@ def delimited_rows(text: TextIO, collector: Collector) -> Iterator[Row]:
                     yield number, cells
             except csv.Error as error:
                 unfinished = "end of data" in str(error)
-                if unfinished and block is not None and sum(map(len, lines[start:])) <= 2 * MAX_CELL_BYTES:
+                if unfinished and block is not None and _may_go_on(lines[start:]):
                     break
                 number += 1
                 cells, used = _mend(lines[start : offset + reader.line_num], delimiter, width, unfinished)
@@ -47,6 +50,10 @@ def delimited_rows(text: TextIO, collector: Collector) -> Iterator[Row]:
                 else:
                     collector.set_aside(number, "a quote is never closed, or is not doubled inside a cell")
         del lines[:start]
+
+
+def _may_go_on(lines: list[str]) -> bool:
+    return sum(map(len, lines)) <= 2 * MAX_CELL_BYTES
 
 
 def _dialect(lines: list[str], collector: Collector) -> tuple[str, int]:

@@ -22,15 +22,14 @@ from rag_regression.tickets.problems import UnreadableError
 
 # A larger object is taken for a page, and its lists are read an item at a time.
 _WHOLE_OBJECT_CHARACTERS = 16 * MB
+# The last item of a list with one item a line is not that: a closing bracket follows it.
+_RECORD_LINE = re.compile(r"^\{.*\}[ \t]*\n(?!\s*[\]}])", re.MULTILINE)
 _NOT_SPACE = re.compile(r"[^\s\ufeff]")
 
 
 def is_json_lines(head: str) -> bool:
-    """Whether one of the first lines is a whole record. The others may be broken."""
-    return (
-        not head.lstrip().startswith("[")
-        and re.search(r"^\{.*\}[ \t]*\n(?!\s*[\]}])", head, re.M) is not None
-    )
+    """Whether there are several lines, and one is a whole record. The others may be broken."""
+    return "\n" in head.strip() and _RECORD_LINE.search(head + "\n") is not None
 
 
 def json_lines(text: TextIO, collector: Collector) -> Iterator[tuple[int, object]]:

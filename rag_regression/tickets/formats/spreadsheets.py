@@ -2,11 +2,11 @@
 
 import re
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from itertools import islice
 from typing import IO, Any
 
-from rag_regression.tickets.collector import Collector
+from rag_regression.settings.tickets import Column
 from rag_regression.tickets.problems import UnreadableError
 from rag_regression.tickets.tables import HEADER_SEARCH_ROWS, NO_HEADER, Row, find_header
 from rag_regression.tickets.values import as_text
@@ -15,8 +15,8 @@ _DAMAGED = "the workbook is damaged; open it and save it again"
 _EXCEL_ROWS = 2**20
 
 
-def workbook_sheets(file: IO[bytes], collector: Collector) -> list[tuple[str, Any]]:
-    """The title of each sheet that has a header of tickets, and the sheet, for `sheet_rows`."""
+def workbook_sheets(file: IO[bytes], mapped: Mapping[Column, str]) -> tuple[list[Any], list[int]]:
+    """The sheets that have a header of tickets, and the numbers of those that hold something else."""
     import openpyxl
 
     with warnings.catch_warnings(action="ignore"):
@@ -24,18 +24,16 @@ def workbook_sheets(file: IO[bytes], collector: Collector) -> list[tuple[str, An
             workbook = openpyxl.load_workbook(file, read_only=True, data_only=True, keep_links=False)
         except Exception:  # openpyxl lets every parser's own error through
             raise UnreadableError(_DAMAGED) from None
-    sheets = []
-    for sheet in workbook.worksheets:
+    sheets, others = [], []
+    for number, sheet in enumerate(workbook.worksheets, start=1):
         head = [cells for _, cells in islice(sheet_rows(sheet), HEADER_SEARCH_ROWS)]
-        if find_header(head, collector.settings.columns)[0]:
-            sheets.append((sheet.title, sheet))
+        if find_header(head, mapped)[0]:
+            sheets.append(sheet)
         elif any(map(any, head)):
-            collector.log.add(
-                "note", f"sheet {workbook.index(sheet) + 1} is skipped, as it has no ticket header"
-            )
+            others.append(number)
     if not sheets:
         raise UnreadableError(NO_HEADER)
-    return sheets
+    return sheets, others
 
 
 def sheet_rows(sheet: Any) -> Iterator[Row]:

@@ -63,7 +63,10 @@ def _read_ticket(record: Record) -> None:
     if "description" not in data and "description_text" not in data and not data.get("deleted"):
         reason = "the export lacks ticket text and has only subjects; list tickets with include=description"
         record.collector.log.add("note", reason)
+        # It cannot replace the whole ticket from another page, but its status can be newer.
+        record.add_part(_FRESHDESK, data["id"], "status", Part(at=at, status=record.collector.status(status)))
     comments = [comment for entry in data.get("conversations") or () if (comment := _comment(record, entry))]
+    fields["has_thread"] = bool(comments)
     record.add_ticket(_FRESHDESK, fields, data.get("custom_fields") or {})
     if data["id"] is None or data.get("spam"):
         return

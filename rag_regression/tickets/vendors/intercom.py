@@ -44,6 +44,7 @@ def _read_conversation(record: Record) -> None:
         "ticket_id": data["id"],
         # A campaign's subject is not the customer's text.
         "subject": html_to_text(data.get("title") or source.get("subject") or "") if customer else None,
+        "has_thread": True,
         "status": state,
         "csat": rating and f"{rating}/5",
         "tags": _entries(data.get("tags"), "tags"),

@@ -62,6 +62,7 @@ def _read_issue(record: Record) -> None:
     listed = issue.get("comment")
     listed = listed.get("comments") if isinstance(listed, dict) else listed
     comments = [comment for entry in listed or () if (comment := _comment(record, entry))]
+    fields["has_thread"] = bool(comments)
     record.add_ticket(_JIRA, fields, {})
     part = Part(at=record.time(fields["updated_at"]), comments=comments, requester_id=_account(reporter))
     record.add_part(_JIRA, key, "thread", part)

@@ -26,7 +26,7 @@ def reader_for(record: Record) -> Reader | None:
         return None
     if "author_id" in data and "public" in data:
         return _read_comment
-    if "description" in data or "subject" in data or data.get("status") == "deleted":
+    if "body" not in data and ("description" in data or "subject" in data or data.get("status") == "deleted"):
         # Freshdesk has a requester_id too, but numbers its statuses.
         has_requester = "requester_id" in data and isinstance(data.get("status"), str)
         own = has_requester or not _TICKET_KEYS.isdisjoint(data) or isinstance(data.get("via"), dict)
@@ -86,8 +86,9 @@ def _read_ticket(record: Record) -> None:
         record.collector.note(
             record.row, "Zendesk left out comments over 1 MB; add them from the comments API"
         )
+    fields["has_thread"] = bool(comments)
     custom = {str(dig(field, "id")): dig(field, "value") for field in data.get("custom_fields") or ()}
-    record.add_ticket(Helpdesk("zendesk", account[1] if account else ""), fields, custom)
+    record.add_ticket(Helpdesk("zendesk", account[1] if account else None), fields, custom)
     if data["id"] is not None:
         record.add_part(_ZENDESK, data["id"], "parties", parties)
         if comments:

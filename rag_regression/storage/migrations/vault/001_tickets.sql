@@ -34,10 +34,12 @@ CREATE TABLE raw_tickets (
     stated_outcome VARCHAR,
     replies_known BOOLEAN,
     -- For telling a newer version of this ticket from an older one, and from another ticket with its id.
+    has_thread BOOLEAN,
     origin VARCHAR,
     exported_at TIMESTAMP,
     opening_hash UBIGINT,
-    version_hash UBIGINT
+    version_hash UBIGINT,
+    usual_ref VARCHAR  -- only where another ticket already held this id: that ticket's reference
 );
 
 -- What a ticket with a thread is assembled from: its own record, comments, ratings, metrics and people.
