@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 Row = TypeVar("Row", bound="BaseModel")
 
 MAX_FILE_BYTES = 512 * 2**20
+# In order of preference: nearly all valid UTF-8 is also valid, and wrong, as Windows-1252.
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 
 
 def read_bytes(path: Path, limit: int = MAX_FILE_BYTES) -> bytes:
@@ -34,12 +36,10 @@ def encoding_of(data: bytes, source: object) -> str:
     from charset_normalizer import from_bytes
 
     # No threshold: odd text is still text. No hints: an article may well say "charset=latin-1".
-    match = from_bytes(
-        data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=100, preemptive_behaviour=False
-    ).best()
-    if match is None:
+    matches = from_bytes(data, cp_isolation=_ENCODINGS, threshold=100, preemptive_behaviour=False)
+    if not matches:
         raise UserError(f"{source} is not UTF-8, UTF-16 or Windows-1252 text. Save it as UTF-8.")
-    return match.encoding
+    return min((match.encoding for match in matches), key=_ENCODINGS.index)
 
 
 def read_text(path: Path, limit: int = MAX_FILE_BYTES) -> str:

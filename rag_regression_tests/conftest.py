@@ -1,4 +1,5 @@
 import io
+import os
 import shutil
 import sys
 from contextlib import redirect_stderr, redirect_stdout
@@ -9,6 +10,8 @@ import pytest
 from hypothesis import settings
 
 from rag_regression.project import Project
+
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 SAMPLE = Path(__file__).parent.parent / "data"
 
@@ -24,7 +27,8 @@ class Finished:
 
 
 @pytest.fixture(autouse=True)
-def _no_ambient_project(monkeypatch):
+def _no_ambient_project(monkeypatch, tmp_path_factory):
+    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path_factory.mktemp("state-home")))
     # Set, not deleted, so that a value written by `--project` is undone too.
     monkeypatch.setenv("RAG_REGRESSION_PROJECT", "")
 

@@ -44,6 +44,8 @@ def _choose_project(project: ProjectOption = None) -> None:
 
 
 def main() -> None:
+    # Our matrices are small, and on those a second BLAS thread only spins.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     try:
         app(prog_name="rag-regression")
     except UserError as error:
