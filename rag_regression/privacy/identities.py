@@ -40,7 +40,7 @@ class Identities:
         matches = list(_TERM.finditer(text))
         terms = [fold(match[0]) for match in matches]
         for index, (term, match) in enumerate(zip(terms, matches, strict=True)):
-            if term in self._capitalised and match[0].istitle() and not _opens_question(text, match):
+            if term in self._capitalised and match[0].istitle() and not _is_verb(text, match):
                 yield Span(*match.span(), "PERSON")
             if term in self._first_terms:
                 for stop in range(min(index + _LONGEST_NAME, len(terms)), index, -1):
@@ -81,8 +81,8 @@ class Identities:
         return "ORG" if last in COMPANY_ENDINGS or is_trade else "PERSON"
 
 
-def _opens_question(text: str, match: re.Match[str]) -> bool:
-    """As in "Will you" and "Mark the message"."""
-    return bool(
-        re.match(r" (?:i|you|we|it|the|this|that|my|as|all)\b", text[match.end() : match.end() + 7], re.I)
-    )
+def _is_verb(text: str, match: re.Match[str]) -> bool:
+    """As in "Will you" and "Mark the message", at the start of a sentence."""
+    before, after = text[max(match.start() - 2, 0) : match.start()], text[match.end() : match.end() + 7]
+    is_first = not re.fullmatch(r"[\w,] ", before)
+    return is_first and bool(re.match(r" (?:i|you|we|it|the|this|that|my|as|all)\b", after, re.I))

@@ -19,16 +19,17 @@ from rag_regression.privacy.vocabulary import Vocabulary
 _LABEL_STEMS = (("PER", "NAME"), ("ORG", "COMPANY"), ("LOC", "GPE", "CITY"), ("MISC", "NORP"))
 _CONTEXT_WORDS, _WINDOW_WORDS, _WORD_PIECES = 10, 48, 8
 # By what the dictionary says of a word: how likely the model must find it to be a person, or else a company
-# or a place. The model is so confident that one chance in a hundred already marks a strange word out.
+# or a place. The model is so confident that one chance in hundreds already marks a strange word out.
 _THRESHOLDS = {
     Kind.NAME: (0.0, 0.0),
     Kind.MOSTLY_NAME: (0.01, 0.3),
-    Kind.UNKNOWN: (0.007, 0.8),
+    Kind.UNKNOWN: (0.003, 0.8),
     Kind.TYPO: (0.1, 0.9),
     Kind.MOSTLY_WORD: (0.3, 0.5),
     Kind.MENTIONED: (0.9, 2),
     Kind.ORDINARY: (0.3, 0.7),
 }
+_SHORT_THRESHOLDS = {3: (0.1, 0.95), 4: (0.05, 0.9), 5: (0.007, 0.8)}
 _DETERMINERS = word_set("a an the my our your their its this that these those any some no each every")
 # Good, Day and More are surnames too, but of the commonest words only these are often a whole name.
 _COMMONEST_NAMES = word_set("mark bill art hope grant chance miles young black white green king rich guy")
@@ -158,8 +159,7 @@ def _person(words: Sequence[Word], odds: Sequence[Odds], index: int) -> Span:
 def _thresholds(word: Word, near: Sequence[Word]) -> tuple[float, float]:
     is_date = word.key in MONTHS and any(other.kind is Kind.CODE for other in near)
     is_plain = (
-        (len(word.key) == 1
-        and word.key.isascii())
+        (len(word.key) == 1 and word.key.isascii())
         or word.key in ROLES
         or (word.key in STOP_WORDS and not word.text.istitle())
     )
@@ -169,9 +169,10 @@ def _thresholds(word: Word, near: Sequence[Word]) -> tuple[float, float]:
     stands_out = word.text.istitle() and not word.opens_sentence
     if len(word.key) <= 2 or word.key in MONTHS or (word.kind is Kind.ORDINARY and is_common(word.key)):
         for_person = 0.7
-    elif len(word.key) == 3 and word.kind is Kind.UNKNOWN:
-        for_person, for_others = 0.05, 0.95
-    elif word.is_unusual and stands_out:
+    elif word.kind is Kind.UNKNOWN:
+        # The shorter an unknown word, the likelier it is slang or an abbreviation.
+        for_person, for_others = _SHORT_THRESHOLDS.get(len(word.key), (for_person, for_others))
+    if word.is_unusual and stands_out and len(word.key) > 2:
         for_person /= 7
     if not any(other.is_strange for other in near):
         is_titled = stands_out or (word.text.istitle() and sum(other.text.istitle() for other in near) > 1)
