@@ -50,7 +50,7 @@ class Identities:
 
     def _add(self, identity: str, parts: bool) -> None:
         terms = tuple(_TERM.findall(fold(identity)))[:_LONGEST_NAME]
-        if "@" in identity:
+        if "@" in identity and terms:
             self._types[terms] = "EMAIL"
             if parts:
                 self._add(identity.partition("@")[0], parts)

@@ -66,11 +66,13 @@ class Word:
 
 
 class Passage:
-    def __init__(self, text: str, vocabulary: Vocabulary) -> None:
+    def __init__(self, text: str, vocabulary: Vocabulary, *, wants_guesses: bool = True) -> None:
         self.text = (
             text if text.isascii() and "\r" not in text and "\t" not in text else text.translate(_PLAIN)
         )
         self.vocabulary = vocabulary
+        # False in an audit, where a dear finder may skip what could only be a guess.
+        self.wants_guesses = wants_guesses
         self.words: list[Word] = []
         self.lines: list[list[Word]] = []
         end = 0

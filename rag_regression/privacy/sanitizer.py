@@ -81,7 +81,7 @@ class Sanitizer:
         """Only what is personal beyond reasonable doubt: the findings that fail an audit."""
         return self._search(text, [], guess=False)
 
-    def detect_in_label(self, label: str, identities: Iterable[str] = ()) -> bool:
+    def is_personal_label(self, label: str, identities: Iterable[str] = ()) -> bool:
         """Whether a tag or a plan is personal. With no sentence around it, a strange word proves nothing."""
         spaced = label.replace("_", " ")
         return bool(
@@ -94,7 +94,7 @@ class Sanitizer:
     def _search(self, text: str, known: Sequence[Span], *, guess: bool = True) -> list[Span]:
         """Go round the stages until none finds more, so that sanitized text is left as it is."""
         spans: list[Span] = []
-        masked, passage = self._mask(text, spans)
+        masked, passage = self._mask(text, spans, guess)
         for _ in range(_MAX_ROUNDS):
             settled = True
             for stage in self._stages:
@@ -107,15 +107,15 @@ class Sanitizer:
                 new, known = [*known, *map(masked.in_original, self.not_kept(found, passage.text))], ()
                 if new:
                     spans = merge([*spans, *new], text)
-                    masked, passage = self._mask(text, spans)
+                    masked, passage = self._mask(text, spans, guess)
                     settled = False
             if settled:
                 break
         return spans
 
-    def _mask(self, text: str, spans: list[Span]) -> tuple[Masked, Passage]:
+    def _mask(self, text: str, spans: list[Span], guess: bool) -> tuple[Masked, Passage]:
         masked = Masked(text, spans, Placeholders(()))
-        return masked, Passage(masked.text, self.vocabulary)
+        return masked, Passage(masked.text, self.vocabulary, wants_guesses=guess)
 
     def not_kept(self, spans: list[Span], text: str) -> list[Span]:
         if spans:

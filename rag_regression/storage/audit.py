@@ -21,20 +21,31 @@ def known_identities(store: Store) -> list[str]:
     return [identity for (identity,) in rows]
 
 
-def warehouse_values(store: Store, skipped_columns: Collection[str]) -> Iterator[tuple[str, str, object]]:
-    """Each distinct value of each column that can hold text, as (table, column, value)."""
+def warehouse_values(store: Store, skipped: Collection[str]) -> Iterator[tuple[str, str, object]]:
+    """Each distinct value of each column that can hold text, as (table, column, value).
+
+    `skipped` names tables and columns. The warehouse is free while the caller looks at a table's values.
+    """
     with store.warehouse() as warehouse:
-        columns = warehouse.execute(
+        tables = warehouse.execute(
             """
-            SELECT table_name, column_name FROM duckdb_columns() SEMI JOIN duckdb_tables() USING (table_oid)
-            WHERE regexp_matches(data_type, 'VARCHAR|JSON') ORDER BY table_name, column_index
-            """
+            SELECT table_name, list(column_name ORDER BY column_index)
+            FROM duckdb_columns() SEMI JOIN duckdb_tables() USING (table_oid)
+            WHERE regexp_matches(data_type, 'VARCHAR|JSON') AND NOT list_has_any([table_name, column_name], ?)
+            GROUP BY ALL ORDER BY table_name
+            """,
+            [sorted(skipped)],
         ).fetchall()
-    for table, column in columns:
-        if column not in skipped_columns:
-            with store.warehouse() as warehouse:
-                rows = read_rows(warehouse, f"SELECT DISTINCT {quoted(column)} AS value FROM {quoted(table)}")
-            yield from ((table, column, row["value"]) for row in rows)
+    for table, columns in tables:
+        with store.warehouse() as warehouse:
+            values = [
+                (table, column, row["value"])
+                for column in columns
+                for row in read_rows(
+                    warehouse, f"SELECT DISTINCT {quoted(column)} AS value FROM {quoted(table)}"
+                )
+            ]
+        yield from values
 
 
 def quoted(identifier: str) -> str:

@@ -33,7 +33,8 @@ _ID_FIELD = re.compile(
     r"(?:^|[._])(?:ids?|refs?|hash|release|version|revision|citations|must_(?:not_)?include)[.\d]*$"
 )
 _OWN_IDS = ("test_id", "source_ticket_id")
-_PUBLIC_TABLE = "kb_release_index"
+# The index holds the KB and nothing else, and a `ticket_ref` is a keyed hash.
+_UNREAD = STAFF_KEYS | {"kb_release_index", "ticket_ref"}
 _REPORTED_FINDINGS = 50
 
 
@@ -146,10 +147,9 @@ class Auditor:
             for field, text in texts_in_file(read_text(file), file.suffix.lower()):
                 yield source, field, text
         if not files and self._project.store.exists:
-            for table, column, value in warehouse_values(self._project.store, STAFF_KEYS | {"ticket_ref"}):
-                if table != _PUBLIC_TABLE:
-                    for field, text in texts_in_value(value, column):
-                        yield f"warehouse: {table}", field, text
+            for table, column, value in warehouse_values(self._project.store, _UNREAD):
+                for field, text in texts_in_value(value, column):
+                    yield f"warehouse: {table}", field, text
 
     def _name_of(self, file: Path) -> str:
         """The path as a report may show it: a file can be named after a customer."""

@@ -4,6 +4,7 @@ import threading
 from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 from pydantic import BaseModel
 
@@ -55,7 +56,7 @@ def open_sanitizer(project: Project) -> Sanitizer:
 def release_wording(project: Project, release: str) -> tuple[list[str], list[str]]:
     """Each article's text with its ids and URLs, and every heading."""
     chunks = load_release(project, release).chunks
-    articles = defaultdict(list)
+    articles: defaultdict[str, list[str]] = defaultdict(list)
     for chunk in chunks:
         articles[chunk.doc_id] += [chunk.text, chunk.id, chunk.url or ""]
     headings = [heading for chunk in chunks for heading in chunk.heading_path]
@@ -67,29 +68,24 @@ def sanitize_ticket(sanitizer: Sanitizer, ticket: Ticket, settings: PrivacySetti
 
     `ticket_id` is still the helpdesk's own: outside the vault, name the ticket by its `ticket_ref`.
     """
-    allowed = ticket.model_dump(include=set(settings.fields))
+    allowed: dict[str, Any] = {name: getattr(ticket, name) for name in settings.fields}
     prose = {name: clean_text(allowed[name]) for name in _PROSE_FIELDS if allowed.get(name)}
-    messages = [
-        message for message in ticket.messages if "messages" in allowed and message.public is not False
-    ]
+    messages = [message for message in allowed.get("messages", ()) if message.public is not False]
     texts = [*prose.values(), *(clean_text(message.body) for message in messages)]
-    redacted = iter([redaction.text for redaction in sanitizer.redact_all(texts, ticket.identities)])
+    redacted = [redaction.text for redaction in sanitizer.redact_all(texts, ticket.identities)]
 
-    def is_impersonal(label: str) -> bool:
-        return not sanitizer.detect_in_label(label, ticket.identities)
+    def is_impersonal(label: str | None) -> bool:
+        return bool(label and not sanitizer.is_personal_label(label, ticket.identities))
 
+    fields = ticket.model_dump(include=_PLAIN_FIELDS)
+    fields |= {name: text or None for name, text in zip(prose, redacted, strict=False)}
+    fields |= {name: allowed[name] for name in _LABEL_FIELDS if is_impersonal(allowed.get(name))}
     return Ticket(
-        **ticket.model_dump(include=_PLAIN_FIELDS),
-        **{name: next(redacted) or None for name in prose},
-        **{
-            name: allowed[name]
-            for name in _LABEL_FIELDS
-            if allowed.get(name) and is_impersonal(allowed[name])
-        },
+        **fields,
         tags=tuple(filter(is_impersonal, allowed.get("tags", ()))),
         messages=tuple(
             Message(role=message.role, public=message.public, body=body)
-            for message, body in zip(messages, redacted, strict=True)
+            for message, body in zip(messages, redacted[len(prose) :], strict=True)
             if body
         ),
     )

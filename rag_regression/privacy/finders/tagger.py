@@ -67,6 +67,8 @@ class Tagger:
         for line in passage.lines:
             for start, stop in _windows(line, passage.vocabulary):
                 words = line[start:stop]
+                if not (passage.wants_guesses or any(map(_could_be_sure, words))):
+                    continue
                 odds = self._odds(tuple((word.gap.strip()[-2:], _as_read(word)) for word in words))
                 yield from _spans(words, odds)
 
@@ -115,6 +117,10 @@ def _is_doubtful(line: Sequence[Word], index: int, vocabulary: Vocabulary) -> bo
     return is_rare(word.key) and not word.key.endswith(_INFLECTED)
 
 
+def _could_be_sure(word: Word) -> bool:
+    return word.is_unusual or (word.text.istitle() and word.kind not in (Kind.ORDINARY, Kind.PRODUCT))
+
+
 def _windows(line: Sequence[Word], vocabulary: Vocabulary) -> Iterator[tuple[int, int]]:
     start = stop = 0
     for index in range(len(line)):
@@ -153,7 +159,7 @@ def _person(words: Sequence[Word], odds: Sequence[Odds], index: int) -> Span:
     signs = word.is_unusual + word.text.istitle() + (stop > index + 1)
     is_sure = odds[index].person >= _SURE and (word.kind is Kind.NAME or signs > 1)
     start = index - 1 if index and words[index - 1].key in TITLES else index
-    return Span(words[start].start, words[stop - 1].end, "PERSON", is_sure and word.kind is not Kind.ORDINARY)
+    return Span(words[start].start, words[stop - 1].end, "PERSON", is_sure and _could_be_sure(word))
 
 
 def _thresholds(word: Word, near: Sequence[Word]) -> tuple[float, float]:
@@ -174,6 +180,9 @@ def _thresholds(word: Word, near: Sequence[Word]) -> tuple[float, float]:
         for_person, for_others = _SHORT_THRESHOLDS.get(len(word.key), (for_person, for_others))
     if word.is_unusual and stands_out and len(word.key) > 2:
         for_person /= 7
+    elif word.is_unusual and len(word.key) > 3 and not any(other.is_capitalised for other in near):
+        # Someone who uses no capitals gives a name none either.
+        for_person /= 2
     if not any(other.is_strange for other in near):
         is_titled = stands_out or (word.text.istitle() and sum(other.text.istitle() for other in near) > 1)
         for_others = _SURE if is_titled else _NEVER
