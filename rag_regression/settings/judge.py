@@ -1,6 +1,7 @@
 """Settings for the judge and the optional LLM."""
 
 import re
+from pathlib import Path
 from typing import Literal, Self
 
 from pydantic import Field, field_validator, model_validator
@@ -59,9 +60,10 @@ class LlmSettings(Section):
 class JudgeSettings(Section):
     """The judge of what deterministic checks cannot decide."""
 
-    use: Literal["auto", "none", "local", "llm"] = Field(
+    use: Literal["auto", "none", "local", "llm", "both"] = Field(
         default="auto",
-        description="Which judge. `auto` is the LLM if [llm] names a model, else the local one.",
+        description="Which judge. `auto` is the LLM if [llm] names a model, else the local one. "
+        "`both` gives the LLM only what the local judge leaves open.",
     )
     model: str = Field(
         default="MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli",
@@ -72,10 +74,12 @@ class JudgeSettings(Section):
         default=(),
         description='What no answer may do, such as "guarantees a refund" or "blames the customer".',
     )
-    cache: str = Field(
-        default="state/verdicts",
-        description="The folder of cached LLM verdicts. It holds no text, so CI may keep it.",
+    cache: Path | None = Field(
+        default=None,
+        description="The folder of cached LLM verdicts. It holds no text, so CI may keep it. "
+        "Default: cache/verdicts in the state folder.",
     )
+    concurrency: int = Field(default=4, ge=1, le=64, description="How many answers are judged at once.")
     max_calls: int = Field(default=2000, ge=0, description="The most LLM calls that one run may make.")
     max_tokens: int | None = Field(default=None, ge=0, description="The most LLM tokens for one run.")
     max_cost: float | None = Field(

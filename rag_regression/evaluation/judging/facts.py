@@ -1,0 +1,34 @@
+"""Whether a text states a fact, in whatever words."""
+
+from rag_regression.evaluation.judging.premises import in_same_units, passages_of
+from rag_regression.inference.entailment import infer
+from rag_regression.language.facts import lacks_number, stances
+from rag_regression.settings.judge import JudgeSettings
+
+_STATED_ABOVE = 0.7
+_ABSENT_BELOW = 0.2
+
+
+def states_fact(text: str, fact: str, model: str = JudgeSettings().model) -> bool | None:
+    """None when the model is not sure either way."""
+    found = stances(fact, text)
+    if found in ({"affirmed"}, {"denied"}):
+        return "affirmed" in found
+    if found >= {"affirmed", "denied"}:
+        return None
+    if lacks_number(fact, text):
+        return False
+    belief = entailment(text, fact, model)
+    return True if belief >= _STATED_ABOVE else False if belief <= _ABSENT_BELOW else None
+
+
+def entailment(text: str, fact: str, model: str) -> float:
+    """The best that any part of the text does. A paraphrase may share no word with the fact."""
+    passages = passages_of((text,))
+    windows = passages.windows()
+    best = 0.0
+    for premise in [passages.premise(fact), *windows] if windows else ():
+        best = max(best, infer(model, premise, in_same_units(fact, premise)).entailment)
+        if best >= _STATED_ABOVE:
+            break
+    return best
