@@ -132,7 +132,7 @@ def long_queues(scratch: Path, sizes: tuple[int, ...]) -> None:
 def main() -> None:
     full = "--full" in sys.argv
     with tempfile.TemporaryDirectory() as scratch:
-        spread(Path(scratch), range(100, 110 if full else 102))
+        spread(Path(scratch), range(100, 110 if full else 101))
         thunderbird(Path(scratch))
         if full:
             long_queues(Path(scratch), (100_000, 1_000_000))

@@ -8,7 +8,8 @@ from rag_regression.inference.embeddings import Vectors
 
 Labels = NDArray[np.intp]
 
-_NEIGHBOURS = 3
+_SHARED_PART = 0.8
+_NEIGHBOURS = 2
 _LEAST_NEIGHBOUR_SIMILARITY = 0.5
 
 
@@ -23,7 +24,13 @@ def topics(vectors: Vectors, count: int) -> Labels:
 
 
 def smoothed(vectors: Vectors) -> Vectors:
-    """Each vector averaged with its nearest neighbours, so that odd wording makes no topic of its own."""
+    """Vectors for telling topics apart.
+
+    Most of what all the questions share is taken out. Each is then averaged with its nearest neighbours,
+    so that odd wording makes no topic of its own.
+    """
+    vectors = vectors - np.float32(_SHARED_PART) * vectors.mean(axis=0)
+    vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
     result = np.empty_like(vectors)
     reach = min(_NEIGHBOURS, len(vectors) - 1)
     for start in range(0, len(vectors), 500):

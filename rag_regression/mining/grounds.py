@@ -27,6 +27,13 @@ _FITS, _COULD_FIT = 0.45, 0.3
 _NEAREST_ARTICLES = 3
 _LIKELY = 0.5
 _SUGGESTIONS = 6
+# Such a reply links a way to find the cause, which is no answer to the question.
+_DIAGNOSES = re.compile(
+    r"\b(?:does|did) (?:the |that |this )?(?:problem|issue|error) (?:change|go away|persist|still|occur)"
+    r"|\bplease (?:post|send|attach|paste|share) (?:us |me )?(?:your|the|a)\b"
+    r"|\b(?:identify|narrow down) the cause",
+    re.IGNORECASE,
+)
 _NOT_DOCUMENTED = re.compile(
     r"\b(?:no (?:help )?(?:article|documentation)|(?:not|n't) (?:yet )?documented)\b", re.IGNORECASE
 )
@@ -78,6 +85,8 @@ class GroundsFinder:
             return False
         if self._kb.resolve_link(candidate.ticket.linked_kb_article or ""):
             return True
+        if _DIAGNOSES.search(candidate.resolution):
+            return False
         fits = self._fits(vector)
         best = max(fits[doc_id_of(linked)] for linked in candidate.linked_ids)
         return best >= _COULD_FIT and sum(fit > best for fit in fits.values()) < _NEAREST_ARTICLES
@@ -91,7 +100,10 @@ class GroundsFinder:
         section = self._narrow(min(live, key=lambda i: (i != named, -fits[doc_id_of(i)])), candidate)
         # A short reply that says what the section says is about that section, however the question is put.
         is_sure = self.link_is_on_topic(candidate, vector) or (
-            is_short_reply(candidate.resolution) and "#" in section and self._facts(candidate, section)
+            not _DIAGNOSES.search(candidate.resolution)
+            and is_short_reply(candidate.resolution)
+            and "#" in section
+            and self._facts(candidate, section)
         )
         doubts = () if is_sure else ("The linked article may be beside the question",)
         return Grounds("answer", "The evidence is the agent's link", section, doubts=doubts)

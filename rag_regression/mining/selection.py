@@ -18,8 +18,8 @@ SAME_WORDING = 0.9
 _CONTENDERS_PER_PICK = 6
 # In points of failure value. A topic's second pick costs more than recurrence can add.
 _TOPIC_COST = 5
-_LIKENESS_COST = 15
-_UNRELATED = 0.4
+_LIKENESS_COST = 20
+_UNRELATED = 0.3
 
 
 class Selection:

@@ -105,7 +105,10 @@ def edit(project: Project, test_id: str, case: Case, *, revision: int, who: str)
             if unknown := sorted(chunk_id for chunk_id in listed - known if not kb.find(chunk_id)):
                 raise UserError(f"{release} has no {unknown[0]!r}. Choose a section from the KB search.")
             new = with_citations(new, kb, proposal.resolution).model_copy(update={"kb_release": release})
-        return proposal.model_copy(update={"case": new}), None
+        kind = proposal.kind if proposal.kind != "answer" else "abstention"
+        return proposal.model_copy(
+            update={"case": new, "kind": kind if new.expected_answer.should_abstain else "answer"}
+        ), None
 
     return _decide(project, test_id, revision, who, "edit", change)
 

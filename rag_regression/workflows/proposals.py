@@ -17,7 +17,7 @@ from rag_regression.storage import proposals as stored
 
 def list_proposals(project: Project, status: Status | None = "proposed") -> list[Proposal]:
     """The most valuable first. `status=None` includes those that were decided."""
-    if not project.store.exists:
+    if not (project.store.exists or project.store.is_lost):
         return []
     with settled(project), project.store.vault() as vault:
         return stored.read_proposals(vault, status=status)
@@ -38,7 +38,7 @@ def no_such_proposal(test_id: str) -> UserError:
 
 def proposed_cases(project: Project) -> list[Case]:
     """The cases that await review, apart from any whose id a case file has taken."""
-    proposals = list_proposals(project)
+    proposals = list_proposals(project) if project.store.exists else []
     filed = filed_paths(project) if proposals else {}
     return [proposal.case for proposal in proposals if proposal.test_id not in filed]
 

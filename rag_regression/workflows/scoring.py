@@ -14,11 +14,7 @@ class ScoringSummary(StepSummary):
     newly_scored: int
 
     def headline(self) -> str:
-        return (
-            f"Scored {self.newly_scored:,} of {self.tickets:,} tickets; the rest had not changed."
-            if (self.newly_scored < self.tickets)
-            else f"Scored {self.tickets:,} tickets."
-        )
+        return f"The vault's {self.tickets:,} tickets are scored; {self.newly_scored:,} were new or changed."
 
 
 def score_tickets(project: Project) -> ScoringSummary:
