@@ -111,3 +111,16 @@ def sql(
         print(plain_table(list(rows[0]), [list(row.values()) for row in rows]))
     else:
         say("No rows.")
+
+
+@app.command()
+def models(project: ProjectOption = None) -> None:
+    """Download and prepare the local models, so that no later command needs the network."""
+    from rag_regression.inference.embeddings import load_embedder
+    from rag_regression.inference.encoders import load_encoder
+
+    settings = open_project(project).settings
+    say(f"Ready: {load_embedder(settings.embedding).name}")
+    for name in (settings.privacy.model, settings.judge.model):
+        load_encoder(name)
+        say(f"Ready: {name}")

@@ -1,0 +1,47 @@
+"""The Dagster instance that a project keeps in `state/dagster`."""
+
+import importlib.util
+import os
+from pathlib import Path
+
+import yaml
+
+from rag_regression.errors import UserError
+from rag_regression.files import write_file
+from rag_regression.project import Project
+
+_HEADER = "# Written at every start. Delete this line to keep your own edits.\n"
+
+
+def prepare_home(project: Project) -> Path:
+    """Write the instance's configuration, and return the folder for DAGSTER_HOME."""
+    config: dict[str, object] = {
+        "telemetry": {"enabled": False},
+        # What a library prints may quote a ticket, so it is not kept.
+        "compute_logs": {
+            "module": "dagster._core.storage.noop_compute_log_manager",
+            "class": "NoOpComputeLogManager",
+        },
+        "concurrency": {"runs": {"max_concurrent_runs": 3}},
+    }
+    settings = project.settings.dagster
+    if settings.executor == "celery":
+        require_celery(project)
+        config["storage"] = {"postgres": {"postgres_url": {"env": settings.postgres_url_env}}}
+    home = project.state_folder("dagster")
+    file, text = home / "dagster.yaml", _HEADER + yaml.safe_dump(config)
+    present = file.read_text() if file.exists() else _HEADER
+    if present.startswith(_HEADER) and present != text:
+        write_file(file, text)
+    return home
+
+
+def require_celery(project: Project) -> None:
+    if importlib.util.find_spec("dagster_celery") is None:
+        raise UserError(
+            'executor = "celery" needs the celery extra: pip install ".[celery]" in the checkout.'
+        )
+    settings = project.settings.dagster
+    for variable in (settings.broker_url_env, settings.postgres_url_env):
+        if not os.environ.get(variable):
+            raise UserError(f'executor = "celery" needs a URL in the variable {variable}. Set it.')

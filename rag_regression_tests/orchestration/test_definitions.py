@@ -1,0 +1,115 @@
+import shutil
+
+import dagster as dg
+import pytest
+
+from rag_regression.definitions import build_definitions, defs
+from rag_regression.errors import UserError
+from rag_regression.orchestration.execute import run_job
+from rag_regression.orchestration.instance import prepare_home
+from rag_regression_tests.orchestration.small_project import FILES, REFUNDS
+from rag_regression_tests.webhook import SETTINGS, webhook
+
+
+def test_the_checkout_s_definitions_load_with_five_jobs_and_four_running_schedules():
+    dg.Definitions.validate_loadable(defs)
+    assert {job.name for job in defs.jobs} == {
+        "weekly_mining",
+        "nightly_regression",
+        "kb_release",
+        "monthly_maintenance",
+        "quarterly_audit",
+    }
+    assert [schedule.default_status.value for schedule in defs.schedules] == ["RUNNING"] * 4
+
+
+def test_two_projects_mount_in_a_team_s_dagster_below_its_own_asset(make_project):
+    @dg.asset
+    def zendesk_export() -> None: ...
+
+    ours = build_definitions(make_project(files=FILES).root, ["support", "eu"], [zendesk_export])
+    other = build_definitions(make_project(name="other"), key_prefix="us")
+    merged = dg.Definitions.merge(
+        dg.Definitions([zendesk_export], executor=dg.multiprocess_executor), ours, other
+    )
+    dg.Definitions.validate_loadable(merged)
+    tickets = dg.AssetKey(["support", "eu", "raw_tickets"])
+    assert merged.resolve_asset_graph().get(tickets).parent_keys == {zendesk_export.key}
+    result = merged.resolve_job_def("support_eu_weekly_mining").execute_in_process(asset_selection=[tickets])
+    assert (
+        result.get_asset_materialization_events()[0].materialization.metadata["dagster/row_count"].value == 1
+    )
+
+
+@pytest.mark.parametrize("setting", ['weekly_mining = "mondays"', 'timezone = "Mars/Olympus"'])
+def test_a_wrong_schedule_names_the_settings_file(make_project, setting):
+    with pytest.raises(UserError, match=r"rag-regression\.toml"):
+        build_definitions(make_project(f"[dagster]\n{setting}"))
+
+
+def test_the_nightly_schedule_runs_the_current_release(make_project):
+    definitions = build_definitions(make_project(files=FILES))
+    context = dg.build_schedule_context(
+        dg.DagsterInstance.ephemeral(), repository_def=definitions.get_repository_def()
+    )
+    tick = definitions.resolve_schedule_def("nightly_regression_schedule").evaluate_tick(context)
+    assert [request.partition_key for request in tick.run_requests] == ["v2"]
+
+
+class Sensor:
+    def __init__(self, project):
+        self.definitions, self.cursor = build_definitions(project), None
+        self.instance = dg.DagsterInstance.from_config(str(prepare_home(project)))
+
+    def tick(self):
+        context = dg.build_sensor_context(self.instance, self.cursor, definitions=self.definitions)
+        tick = self.definitions.resolve_sensor_def("kb_release_sensor").evaluate_tick(context)
+        self.cursor = tick.cursor
+        return [request.partition_key for request in tick.run_requests]
+
+
+def test_the_sensor_runs_each_new_content_once_even_when_edited_in_place(make_project):
+    project = make_project("[dagster]\nsettle_seconds = 0", FILES)
+    sensor, article = Sensor(project), project.paths.kb / "v1/refunds.md"
+    assert (sensor.tick(), sensor.tick()) == (["v1", "v2"], [])
+    article.touch()
+    assert sensor.tick() == []
+    for days in (60, 45):
+        article.write_text(REFUNDS.format(days=days))
+        assert (sensor.tick(), sensor.tick()) == (["v1"], [])
+
+
+def test_the_sensor_waits_until_a_release_has_stopped_changing(make_project, monkeypatch):
+    project = make_project("[dagster]\nsettle_seconds = 30", FILES)
+    shutil.rmtree(project.paths.kb / "v1")
+    sensor, due = Sensor(project), []
+    for now, edit in [(0, False), (20, True), (40, False), (51, False)]:
+        monkeypatch.setattr("rag_regression.orchestration.sensors.time", lambda now=now: now)
+        if edit:
+            (project.paths.kb / "v2/more.md").write_text("# More\n\nStill being copied.")
+        due.append(sensor.tick())
+    assert due == [[], [], [], ["v2"]]
+
+
+def test_the_sensor_skips_a_release_that_someone_already_ran(make_project):
+    project = make_project("[dagster]\nsettle_seconds = 0", FILES)
+    run_job(project, "kb_release", "v1")
+    assert Sensor(project).tick() == ["v2"]
+
+
+@pytest.mark.parametrize(("job", "messages"), [("weekly_mining", 1), ("someone_elses_job", 0)])
+def test_only_this_project_s_failed_runs_are_announced(make_project, monkeypatch, job, messages):
+    @dg.op
+    def fail():
+        raise RuntimeError
+
+    instance = dg.DagsterInstance.ephemeral()
+    failed = dg.job(name=job)(lambda: fail()).execute_in_process(instance=instance, raise_on_error=False)
+    context = dg.build_run_status_sensor_context(
+        "s", failed.get_run_failure_event(), instance, failed.dagster_run
+    )
+    with webhook(monkeypatch) as received:
+        build_definitions(make_project(SETTINGS)).resolve_sensor_def("failed_run_sensor")(
+            context.for_run_failure()
+        )
+    assert len(received) == messages
