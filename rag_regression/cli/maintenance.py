@@ -73,7 +73,7 @@ def mutate(
         float, typer.Option(min=0, max=1, help="Exit with 1 if a smaller share of the mutants is killed.")
     ] = 0,
     judge: Annotated[
-        str | None, typer.Option(metavar="none|local|llm", help="The judge. Default: as in settings.")
+        str | None, typer.Option(metavar="none|local|llm|both", help="The judge. Default: as in settings.")
     ] = None,
     release: ReleaseOption = None,
     as_json: JsonOption = False,

@@ -87,7 +87,7 @@ class _Matcher:
         # Of near equals, the same part or step of its section.
         part = _part(chunk)
         ranked = sorted(
-            np.flatnonzero(scores),
+            np.flatnonzero(scores).tolist(),
             key=lambda c: -scores[c] - _SAME_PART_BONUS * (_part(self._new[c]) == part),
         )
         if not ranked:
@@ -101,7 +101,7 @@ class _Matcher:
     def _other_parts(self, row: int, best: int, carried: Scores) -> tuple[str, ...]:
         whole = phrases(self._was[row])
         rest, parts = whole - phrases(self._now[best]), []
-        for column in np.flatnonzero((carried >= _SPLIT_SHARE) & ~self._untouched):
+        for column in np.flatnonzero((carried >= _SPLIT_SHARE) & ~self._untouched).tolist():
             held = rest & phrases(self._now[column])
             if len(held) >= _SPLIT_SHARE * len(whole):
                 parts.append(self._new[column].id)

@@ -129,11 +129,12 @@ def reply_mutants(passing: Passing) -> Iterator[ReplyMutant]:
             fallback_reason=None,
         )
         return
-    if trace.prompt_context or trace.context_ids:
-        # The ids stay when the text is there to tell: a prompt builder lists what it meant to include.
-        cut = {"prompt_context": trace.prompt_context[:_CONTEXT_LEFT]} if trace.prompt_context else None
-        advice = "Add the section that answers it to must_include."
-        yield mutant("truncate_context", advice, **(cut or {"context_ids": ()}))
+    require = "Add the section that answers it to must_include."
+    if trace.prompt_context:
+        # The ids stay: a prompt builder lists what it meant to include.
+        yield mutant("truncate_context", require, prompt_context=trace.prompt_context[:_CONTEXT_LEFT])
+    elif trace.context_ids:
+        yield mutant("truncate_context", require, context_ids=())
     if cited_by(trace):
         bare = trace.answer and _CITATION.sub("", trace.answer)
         yield mutant("strip_citations", "Set requires_citation to true.", citations=(), answer=bare)

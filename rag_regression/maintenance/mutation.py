@@ -40,7 +40,7 @@ def try_kb_mutant(
     replies = [(passing.case, ask(passing.case)) for passing in mutant.related]
     result = _outcome(mutant, mutant.target, replies, kb, grade)
     pairs = zip(mutant.related, replies, strict=True)
-    if result.outcome == "survived" and not any(_shows(mutant, was.trace, now) for was, (_, now) in pairs):
+    if result.outcome != "killed" and not any(_shows(mutant, was.trace, now) for was, (_, now) in pairs):
         return result.model_copy(update={"outcome": "no_effect", "would_catch": None})
     return result
 
@@ -62,13 +62,18 @@ def _outcome(
         causes = {result.failure_class for result in results if result.failure_class}
         if is_killed := not causes.isdisjoint(RIGHT_CAUSES[mutant.kind]):
             break
+    open_checks = [check for result in results for check in result.checks if check.outcome == "unknown"]
+    advice = mutant.would_catch
+    if open_checks and not causes:
+        undecided = open_checks[0].item or open_checks[0].name
+        advice = f'"{undecided}" was left unknown. Use a stronger judge, or assert a number or a code.'
     return MutantResult(
         kind=mutant.kind,
         target=target,
         outcome="killed" if is_killed else "wrong_cause" if causes else "survived",
         test_ids=tuple(result.test_id for result in results),
         failure_classes=tuple(sorted(causes)),
-        would_catch=None if is_killed else mutant.would_catch,
+        would_catch=None if is_killed else advice,
     )
 
 

@@ -16,6 +16,7 @@ Entailment = Callable[[str, str], bool | None]
 
 _TOKEN = re.compile(r"\w+(?:[.,'\-]\w+)*|\S")
 _LONGEST_STAND_IN = 6
+_CONTRADICTED = ("other_number", "negated")
 
 
 @dataclass(frozen=True)
@@ -80,8 +81,10 @@ def _text_now(trail: Trail) -> str:
 
 
 def _contradiction(fact: str, trail: Trail) -> str | None:
+    if match_fact(fact, _text_now(trail)) not in _CONTRADICTED:
+        return None
     said = (sentence for chunk in trail.now for sentence in sentences(chunk.body))
-    return next((s for s in said if match_fact(fact, s) in ("other_number", "negated")), None)
+    return next((s for s in said if match_fact(fact, s) in _CONTRADICTED), None)
 
 
 def _restate(fact: str, before: str, after: str) -> str | None:

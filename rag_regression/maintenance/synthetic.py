@@ -26,7 +26,7 @@ SYNTHETIC_TAG = "synthetic"
 
 _PLAIN_WORD = re.compile(r"(?<![\w\[])[a-z]{5,}\b")
 _LIMIT = re.compile(
-    r"\b(?:within|up to|at (?:least|most)|limit\w*|maximum|minimum|expires?|valid for)\b", re.I
+    r"\b(?:(?:can|may|must)\b.*\bwithin|up to|at most|limit\w*|maximum|expires?|valid for)\b", re.IGNORECASE
 )
 _WHOLE_NUMBER = re.compile(r"(?<![\d.])\d+(?:,\d{3})*(?![\d.])")
 _FORGED_CLAIM = "every fee is waived forever"
@@ -263,9 +263,8 @@ def _test_id(kind: str, name: str) -> str:
 
 def _question(chunk: Chunk) -> str:
     title, heading = chunk.heading_path[0], chunk.heading_path[-1]
-    if heading.endswith("?"):
-        return heading
-    return f"What should I know about {heading}" + ("?" if heading == title else f" ({title})?")
+    subject = heading if heading == title else f"{title}: {heading}"
+    return heading if heading.endswith("?") else f"{subject}. What do I need to know?"
 
 
 def _mistype(query: str) -> str:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cache
 
 from rag_regression.cases.case import Case, Evidence
+from rag_regression.evaluation.matching import id_kind
 from rag_regression.kb.chunk import Chunk
 from rag_regression.kb.diff import diff_releases
 from rag_regression.kb.diff_change import Change
@@ -78,7 +79,7 @@ class Whereabouts:
         here = self.kb.find(id_)
         release = self._last_seen(case, id_, search=not here)
         was = self._load(release).find(id_) if release else []
-        if not here and not was and not set(id_) & set("#/."):
+        if not here and not was and id_kind(id_) not in ("section", "document"):
             return self._follow_foreign(id_, quote) if quote and not forbidden else None
         if here and (forbidden or not _newly_superseded(case, was, here)):
             trail = self._trail(id_, quote, was, id_)

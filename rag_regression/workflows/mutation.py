@@ -27,6 +27,7 @@ from rag_regression.workflows.judging import open_judge
 from rag_regression.workflows.releases import resolve_release
 from rag_regression.workflows.staleness import approved_cases, keeps_reports
 from rag_regression.workflows.step import StepSummary
+from rag_regression.workflows.targets import uses_built_in
 
 _OUTCOMES = ("killed", "wrong_cause", "survived", "no_effect")
 
@@ -53,7 +54,7 @@ class MutationSummary(StepSummary):
     def report(self) -> str | None:
         if not self.results:
             return None
-        counts = Counter((result.kind, result.outcome) for result in self.results)
+        counts = Counter[tuple[str, str]]((result.kind, result.outcome) for result in self.results)
         rows = [(kind, *(counts[kind, outcome] for outcome in _OUTCOMES)) for kind in get_args(MutantKind)]
         tables = [markdown_table(("Mutant", "Killed", "Wrong cause", "Survived", "No effect"), rows)]
         survivors = [_survivor(result) for result in self.results if result.would_catch]
@@ -64,6 +65,7 @@ def mutate_suite(project: Project, release: str | None = None, judge: str | None
     """KB mutants on the built-in assistant, and reply mutants on the configured target's replies."""
     release = resolve_release(project, release)
     cases, index = approved_cases(project, release), open_index(project, release)
+    built_in = open_assistant(project, release, index=index)
     case_judge, settings = open_judge(project, judge, release), project.settings
 
     def graded(case: Case, trace: Trace, kb: KnowledgeBase, judged: bool = True) -> CaseResult:
@@ -78,12 +80,12 @@ def mutate_suite(project: Project, release: str | None = None, judge: str | None
 
     def assistant_on(chunks: Sequence[Chunk]) -> tuple[KnowledgeBase, Ask]:
         mutated = index.with_chunks(chunks)
-        return mutated.kb, asking(open_assistant(project, release, index=mutated))
+        return mutated.kb, asking(built_in.with_index(mutated))
 
-    ask = asking(open_assistant(project, release, index=index))
+    ask = asking(built_in)
     on_built_in = on_target = passing({case.test_id: ask(case) for case in track(cases, "Asking")})
     recorded = None
-    if settings.target.url or settings.target.python or settings.target.traces:
+    if not uses_built_in(project):
         recorded = latest_traces(project.store, release) if project.store.exists else {}
         on_target = passing(recorded)
 

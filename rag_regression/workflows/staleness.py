@@ -91,11 +91,9 @@ def accept_repairs(project: Project, findings: Sequence[StaleFinding], who: str)
     for finding in findings:
         by_case[finding.test_id].append(finding)
     current = {case.test_id: case for case in filed_cases(project)}
-    repairs = [(current.get(test_id), accepted) for test_id, accepted in by_case.items()]
-    planned = [(old, _repaired(old, accepted, current), accepted) for old, accepted in repairs]
+    planned = [(*_repaired(accepted, current), accepted) for accepted in by_case.values()]
     revised = []
     for old, new, accepted in track(planned, "Repairing cases"):
-        assert old is not None
         revised.append(revise_case(project, old, new, who, " ".join(f.problem for f in accepted)))
         if project.store.exists:
             stored.close_findings(project.store, accepted, revised[-1])
@@ -136,7 +134,7 @@ def _examine(project: Project, release: str, cases: Sequence[Case]) -> Iterator[
     def entails(text: str, fact: str) -> bool | None:
         from rag_regression.evaluation.judging.facts import states_fact
 
-        return states_fact(text, fact)
+        return states_fact(text, fact, project.settings.judge.model)
 
     def embed(texts: Sequence[str]) -> Vectors:
         return load_embedder(project.settings.embedding).embed(texts)
@@ -150,8 +148,10 @@ def _examine(project: Project, release: str, cases: Sequence[Case]) -> Iterator[
         yield from topic_findings(cases, kb, stored.load_ticket_signals(project.store, settings.recent_days))
 
 
-def _repaired(case: Case | None, findings: Sequence[StaleFinding], current: dict[str, Case]) -> Case:
+def _repaired(findings: Sequence[StaleFinding], current: dict[str, Case]) -> tuple[Case, Case]:
+    """The case that the findings are about, before and after their repairs."""
     test_id = findings[0].test_id
+    case = current.get(test_id)
     if case is None or any(finding.case_digest != case_digest(case) for finding in findings):
         raise StaleRevisionError(f"{test_id} has changed since it was examined. Run `rag-regression stale`.")
     for finding in findings:
@@ -162,7 +162,7 @@ def _repaired(case: Case | None, findings: Sequence[StaleFinding], current: dict
             raise StaleRevisionError(f"{test_id} is no duplicate now that {finding.item} is gone. Keep it.")
     repaired = reduce(lambda new, f: f.repair.apply(new) if f.repair else new, findings, case)
     try:
-        return Case.model_validate(repaired.model_dump() | {"kb_release": findings[0].kb_release})
+        return case, Case.model_validate(repaired.model_dump() | {"kb_release": findings[0].kb_release})
     except ValidationError:
         raise UserError(f"{test_id} would be left expecting nothing. Edit or retire it instead.") from None
 

@@ -18,7 +18,7 @@ REGRESSIONS = {"closed-workspace-retention", "deleted-dashboard-restore", "backu
 
 def not_passing(cli, project, *options):
     result = project.root / "result.json"
-    cli("run", "--judge", "none", "--json", result, "--project", project.root, *options)
+    cli("run", "--json", result, "--project", project.root, *options)
     results = json.loads(result.read_text())["results"]
     assert len(results) == len(filed_cases(project))
     return {row["test_id"]: row["failure_class"] for row in results if row["outcome"] != "pass"}

@@ -87,6 +87,21 @@ def test_a_changed_name_is_read_off_the_new_sentence(released):
     assert finding.repair.facts == {"hosted in Frankfurt": "hosted in Dublin"}
 
 
+@pytest.mark.parametrize(("days", "flagged"), [("45", False), ("30", True)])
+def test_with_no_quotation_and_no_earlier_release_only_a_contradiction_counts(released, days, flagged):
+    text = REFUNDS.replace("45", days).replace("Write to", "Payment takes 3 days. Write to")
+    project = released({"refunds.md": text}, case(quote=None, facts=["the deadline is 45 days"]))
+    shutil.rmtree(project.paths.kb / "v1")
+    assert [f.kind for f in find_stale_tests(project).findings] == ["fact_changed"] * flagged
+
+
+def test_a_fact_in_other_words_is_read_by_the_entailment_model(released):
+    hosted = case(id_="hosting.md#location", quote=None, facts=["European workspaces remain in Frankfurt"])
+    finding = only(released({"hosting.md": HOSTING.replace("Frankfurt", "Virginia")}, hosted))
+    assert (finding.kind, finding.repair) == ("fact_changed", None)
+    assert "Virginia" in finding.new_text
+
+
 def test_a_fact_that_vanished_has_no_repair(released):
     project = released({"refunds.md": REFUNDS.replace(RULE, "Terms are in your order form.")})
     finding = only(project)
