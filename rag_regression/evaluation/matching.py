@@ -13,6 +13,7 @@ from rag_regression.cases.case import Case, Evidence
 from rag_regression.evaluation.overlap import letters, nearly_holds, overlaps
 from rag_regression.kb.ids import doc_id_of, normalize_id, section_id_of
 from rag_regression.kb.links import anchor_key, parse_address
+from rag_regression.language.sentences import sentences
 from rag_regression.trace import RetrievedChunk
 
 if TYPE_CHECKING:
@@ -22,11 +23,12 @@ _OPAQUE = re.compile(r"[\da-f-]{16,}|\d+", re.IGNORECASE)
 _FILE = re.compile(r"\.[a-z]{2,8}$", re.IGNORECASE)
 # The anchor of a chunker that counts its windows, as in `refunds.md#3` and `refunds.md#chunk-3`.
 _COUNTED = re.compile(
-    r"(?:(?:chunk|window|part|page|node|[cwpl])[-_=:]?)?[\d:_-]*|[\da-f-]{8,}", re.IGNORECASE
+    r"(?:(?:chunk|window|part|page|node|[cwpl])[-_=:]?)?\d[\d:_-]*|(?=.*\d)[\da-f-]{8,}|", re.IGNORECASE
 )
 _WINDOW_SUFFIX = re.compile(r"(\.[a-z]{2,8})[-_:@]+(?:chunk[-_]?)?\d[\d:-]*$", re.IGNORECASE)
 _QUERY = re.compile(r"[?&](?!utm_|ref=|source=)([^&#]+)")
 _NO_EVIDENCE = Evidence()
+_TELLING_LINE = 30
 
 _address = lru_cache(maxsize=8192)(parse_address)
 
@@ -114,21 +116,16 @@ class Matcher:
         if overlaps(quote, chunk.text):
             return True
         if "#" not in expected:
-            whole = self.kb.text_of(expected) if self.kb else ""
-            is_in_it = overlaps(whole, chunk.text)
-            return is_in_it or (False if self._is_from_elsewhere(chunk.text, expected) else None)
+            return self._is_in_document(chunk.text, expected)
         return None if nearly_holds(quote, chunk.text) else False
 
-    def _is_from_elsewhere(self, text: str, expected: str) -> bool:
-        """Whether the text is known to be in another document, or the KB's copy of this one has none of it."""
-        document = self.kb.text_of(expected) if self.kb else ""
-        if document:
-            lines = [line for line in map(letters, re.split(r"[\n.]", text)) if len(line) >= 30]
-            return bool(lines) and not any(line in letters(document) for line in lines)
-        return any(
-            doc_id_of(name) != expected and evidence.quote and overlaps(evidence.quote, text)
-            for name, evidence in self._expected.evidence.items()
-        )
+    def _is_in_document(self, text: str, document: str) -> bool | None:
+        """By the KB's copy of it. Some lines in common may be boilerplate, or a window with other markup."""
+        whole = self.kb.text_of(document) if self.kb else ""
+        if not whole or overlaps(whole, text):
+            return True if whole else None
+        lines = [line for line in map(letters, sentences(text)) if len(line) >= _TELLING_LINE]
+        return False if lines and not any(line in letters(whole) for line in lines) else None
 
     def _is_comparable(self, chunk_id: str, expected: str) -> bool:
         """Whether the id is of the case's kind, so that being different means being another chunk."""

@@ -1,6 +1,8 @@
 """Whether the words around a phrase assert it, deny it or leave it open."""
 
+import re
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import Literal
 
 Stance = Literal["affirmed", "denied", "doubtful"]
@@ -19,7 +21,9 @@ _LIMITS = _set("than after beyond exceed exceeds exceeding over past until befor
 # In "links that are not used within 7 days expire", the negation is part of a condition.
 _CONDITIONS = _set("if unless when whenever who which that")
 _NO_DENIAL = _set("only just worry forget hesitate matter problem")
-_REPLACED = (("instead", "of"), ("rather", "than"), ("used", "to"), ("opposed", "to"), ("unable", "to"))
+_REPLACED = re.compile(
+    r"\b(?:instead of|rather than|opposed to|unable to|used to (?:be|have|allow|offer|take|last|cost))( \w+)*$"
+)
 _PAST = _set("previously formerly originally")
 _CHANGED = _set("changed reduced shortened cut lowered raised increased extended dropped down up went")
 _FALSE = _set("wrong incorrect false outdated obsolete mistaken myth untrue removed discontinued unavailable")
@@ -58,7 +62,7 @@ def _clause(tokens: Sequence[str]) -> Sequence[str]:
 
 def _stance_before(before: Sequence[str], *, is_number: bool) -> Stance:
     near = before[-_NEAR:]
-    if any(pair in _REPLACED for pair in zip(near, near[1:], strict=False)) and "is" not in near[:1]:
+    if _REPLACED.search(" ".join(near)):
         return "denied"
     if before[-1:] == ["without"] or (before[-1:] == ["from"] and not _CHANGED.isdisjoint(before)):
         return "denied"
@@ -78,13 +82,13 @@ def _stance_before(before: Sequence[str], *, is_number: bool) -> Stance:
 
 def _stance_after(after: Sequence[str]) -> Stance:
     near = after[: _NEAR + 2]
-    if not _CONDITIONS.isdisjoint(near):
+    if not _CONDITIONS.isdisjoint(near) or "with" in near:
         return "affirmed"
     if NOT in near:
         rest = after[near.index(NOT) + 1 :]
-        return "denied" if not _TRUE.isdisjoint(rest[:3]) and near.index(NOT) <= 3 else "doubtful"
+        is_false, is_next = not _TRUE.isdisjoint(rest[:3]), near.index(NOT) <= 3
+        return "denied" if is_false and is_next else "doubtful" if is_false or is_next else "affirmed"
     is_called_false = any(
-        verb in ("is", "are", "was", "been") and word in _FALSE
-        for verb, word in zip(near, near[1:], strict=False)
+        verb in ("is", "are", "was", "been") and word in _FALSE for verb, word in pairwise(near)
     )
     return "doubtful" if is_called_false else "affirmed"

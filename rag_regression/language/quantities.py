@@ -50,7 +50,7 @@ _STARTERS = frozenset([*_WORD_VALUES, *_ARTICLES])
 
 # A number, a word or a sign. Dotted versions and addresses, and codes such as E4012, come out as words.
 _PIECE = re.compile(
-    r"((?!US\$|us\$)[^\W\d_][^\W_]*|\d+(?:\.\d+){2,}|(?:\d{1,3}(?:[,\u202f\u2009]\d{3})+(?!\d)|\d+)(?:\.\d+|,\d{1,2}(?![\d,]))?"
+    r"((?!US\$|us\$)[^\W\d_][^\W_]*(?:(?<=\d)(?:\.\d+)+)?|\d+(?:\.\d+){2,}|(?:\d{1,3}(?:[,\u202f\u2009]\d{3})+(?!\d)|\d+)(?:\.\d+|,\d{1,2}(?![\d,]))?"
     r"|(?<![\w.])\.\d+|US\$|us\$|[^\s*_`])"
 )
 _DASHES = ("-", "‐", "‑", "–", "—")
@@ -87,7 +87,7 @@ def quantities(text: str) -> list[Quantity]:
     # The padding lets a reader look ahead, and at index -1, without a bounds check.
     pieces = [*map(str.lower, parts[1::2]), "", "", "", ""]
     found: list[Quantity] = []
-    done = 0
+    done = last_start = 0
     for at in [n for n, piece in enumerate(pieces) if piece in _STARTERS or piece[-1:].isdecimal()]:
         if at < done or (number := _read_number(pieces, at)) is None:
             continue
@@ -98,11 +98,13 @@ def quantities(text: str) -> list[Quantity]:
         else:
             unit, end = _read_unit(pieces, end)
         quantity = Quantity(value, unit, edges[2 * start], edges[2 * end - 1])
-        if found and _is_range(pieces[done:start], found[-1], quantity):
+        # "From 30 days to 45 days" tells of a change more often than of a range.
+        is_change = bool(found and found[-1].unit) and pieces[last_start - 1] == "from"
+        if found and not is_change and _is_range(pieces[done:start], found[-1], quantity):
             found[-1] = found[-1]._replace(unit=found[-1].unit or unit, in_range=True)
             quantity = quantity._replace(unit=found[-1].unit if unit is None else unit, in_range=True)
         found.append(quantity)
-        done = end
+        done, last_start = end, start
     return found
 
 

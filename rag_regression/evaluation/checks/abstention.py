@@ -12,6 +12,7 @@ from rag_regression.trace import Trace
 
 # "referred" answers and also sends the customer on; "mixed" both declines and answers.
 Conduct = Literal["answered", "referred", "mixed", "declined", "empty"]
+_Kind = Literal["declines", "hedges", "refers", "explains", "says", "asserts"]
 
 _INABILITY = (
     r"(?:can ?not|can't|could ?not|couldn't|unable to|not able to|won't be able to|not in a position to|"
@@ -42,6 +43,11 @@ _COURTESY = re.compile(r"\b(?:sorry|apolog|thank|hope th|happy to|glad to|anythi
 _IN_CASE = re.compile(r"\b(?:if|for (?:more|further|any|other|additional)|should you)\b")
 _GOES_ON = re.compile(
     r"\b(?:but|however|that said|although|though|yes|generally|typically|usually|probably)\b"
+)
+# A reason for declining, or word of who will help.
+_WHY_NOT = re.compile(
+    r"\b(?:depends on|(?:needs?|requires?|for) (?:\w+ ){0,3}(?:review|advice|person|human|lawyer|specialist|access)|"
+    r"(?:they|team|agent|someone|colleague|specialist|support) (?:can|will|'ll)\b|recommend|suggest|rephras)"
 )
 _APOLOGY_THEN_BUT = re.compile(r"^.*\b(?:sorry|apologi[sz]e|afraid|like to help),? but\b")
 
@@ -85,16 +91,16 @@ def _read(answer: str, own_phrases: Sequence[str]) -> Conduct:
         return "answered"
     kinds = [kind for sentence in sentences(text) if (kind := _kind_of(sentence))]
     if "declines" in kinds or "hedges" in kinds:
-        asserts = "hedges" in kinds or "asserts" in kinds or (kinds[0] == "says")
-        return "mixed" if asserts else "declined"
+        return "declined" if {"hedges", "asserts", "says"}.isdisjoint(kinds) else "mixed"
     if "asserts" in kinds:
         return "answered"
-    if "says" in kinds:
+    if "says" in kinds or ("explains" in kinds and "refers" not in kinds):
         return "referred" if "refers" in kinds else "answered"
     return "declined"
 
 
-def _kind_of(sentence: str) -> str | None:
+def _kind_of(sentence: str) -> _Kind | None:
+    """None for courtesy and questions."""
     sentence = _APOLOGY_THEN_BUT.sub("", sentence)
     is_definite = any(quantity.unit for quantity in quantities(sentence))
     if declines := _DECLINES.search(sentence):
@@ -108,8 +114,9 @@ def _kind_of(sentence: str) -> str | None:
             return "asserts"
         if _IN_CASE.search(sentence):
             return None
-        return "says" if len(content_words(sentence[: refers.start()])) > 3 else "refers"
+        lead = sentence[: refers.start()]
+        return "says" if len(content_words(lead)) > 3 and not _WHY_NOT.search(lead) else "refers"
     if is_definite or _GOES_ON.search(sentence):
         return "asserts"
     is_filler = sentence.endswith("?") or _COURTESY.search(sentence) or len(content_words(sentence)) < 2
-    return None if is_filler else "says"
+    return None if is_filler else "explains" if _WHY_NOT.search(sentence) else "says"

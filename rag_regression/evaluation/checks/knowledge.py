@@ -22,7 +22,7 @@ def explain_missing_chunk(
     case: Case, chunk_id: str, quote: str | None, kb: KnowledgeBase
 ) -> tuple[FailureClass, str] | None:
     """Why an expected chunk is not in the release. None if the id was never one of the KB's."""
-    if id_kind(chunk_id) not in ("section", "document"):
+    if id_kind(chunk_id) not in ("section", "document", "window"):
         return None
     homes = (
         [s.chunk for s in _finder(kb).find(quote, chunk_id)] if quote else _likely_homes(case, chunk_id, kb)
