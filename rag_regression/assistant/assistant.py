@@ -1,27 +1,23 @@
 """The built-in assistant: retrieve, draft, validate, retry once, then fall back."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from time import perf_counter
 from typing import TypeVar
 
 from rag_regression.assistant import intents, triage
-from rag_regression.assistant.fallbacks import fall_back, is_vague
+from rag_regression.assistant.fallbacks import fall_back, is_ambiguous
 from rag_regression.assistant.reply import Fallback, Reason, Rejection, Reply, Source
 from rag_regression.assistant.retrieval import Evidence, Retriever
 from rag_regression.assistant.rules import RulesTable
 from rag_regression.assistant.validators import Draft, validate_answer, validate_verdict
 from rag_regression.assistant.writer import Writer
-from rag_regression.language.sentences import sentences
-from rag_regression.language.words import content_words
+from rag_regression.kb.search import SearchIndex
 from rag_regression.trace import Query, RetrievedChunk, Trace, Triage
 
 Written = TypeVar("Written", Draft, Triage)
 
 _PRECEDENTS_SHOWN = 3
-_SHOWN_SIMILARITY = 0.5
-_FOLLOW_UP_WORDS = 3
-_NEAR_TIE = 0.05
 
 
 @dataclass(frozen=True)
@@ -35,13 +31,17 @@ class Assistant:
     release: str | None = None
     version: str | None = None
 
+    def with_index(self, index: SearchIndex) -> "Assistant":
+        """The same assistant on a changed copy of its index."""
+        return replace(self, retriever=self.retriever.with_index(index))
+
     def answer(self, query: Query) -> Trace:
         return self.reply(query).trace
 
     def reply(self, query: Query, *, with_answer: bool = True) -> Reply:
         """The trace, with its sources, fallback and precedents. Without an answer, it is triage alone."""
         start = perf_counter()
-        evidence = self.gather(query)
+        evidence = self.retriever.gather(query)
         retrieved = perf_counter()
         rejections: list[Rejection] = []
         draft = verdict = fallback = None
@@ -66,26 +66,16 @@ class Assistant:
             retrieval_ms=round((retrieved - start) * 1000, 2),
             generation_ms=round((perf_counter() - retrieved) * 1000, 2),
         )
-        shown = [near.precedent for near in evidence.neighbours if near.similarity >= _SHOWN_SIMILARITY]
         return Reply(
             trace=trace,
             confidence=round(evidence.confidence, 3),
             sources=tuple(map(Source.of, evidence.cited(citations))),
             fallback=fallback,
-            precedents=tuple(shown[:_PRECEDENTS_SHOWN]),
+            precedents=tuple(near.precedent for near in evidence.neighbours[:_PRECEDENTS_SHOWN]),
             rejections=tuple(rejections),
         )
 
-    def gather(self, query: Query) -> Evidence:
-        """The evidence for the query or, when that is too weak, for one rewording if that does better."""
-        first, *second = _wordings(query)
-        evidence = self.retriever.retrieve(first, query)
-        if second and not evidence.is_confident and not evidence.doubt:
-            retried = self.retriever.retrieve(second[0], query)
-            return retried if retried.is_confident else evidence
-        return evidence
-
-    def obstacle(self, evidence: Evidence) -> Reason | None:
+    def _obstacle(self, evidence: Evidence) -> Reason | None:
         """Why nothing should be drafted from this evidence."""
         if reason := intents.reason_for_person(evidence.request, self.hand_off_phrases):
             return reason
@@ -97,18 +87,12 @@ class Assistant:
             return evidence.doubt
         if not evidence.is_strong and intents.requests_action(evidence.request):
             return "thin_evidence"
-        best, *others = evidence.hits
-        is_tied = any(
-            other.chunk.doc_id != best.chunk.doc_id and other.similarity > best.similarity - _NEAR_TIE
-            for other in others
-            if other.coverage >= best.coverage
-        )
-        return "vague_request" if is_tied and is_vague(evidence) else None
+        return "vague_request" if is_ambiguous(evidence) else None
 
     def _answer(
         self, query: Query, evidence: Evidence, rejections: list[Rejection]
     ) -> tuple[Draft | None, Fallback | None]:
-        outcome = self.obstacle(evidence) or _validated(
+        outcome = self._obstacle(evidence) or _validated(
             lambda refused: self.writer.answer(query, evidence, refused),
             lambda draft: validate_answer(draft, evidence),
             rejections,
@@ -122,7 +106,7 @@ class Assistant:
     def _triage(
         self, query: Query, evidence: Evidence, rejections: list[Rejection]
     ) -> tuple[Triage, Fallback | None]:
-        outcome = self.obstacle(evidence) or _validated(
+        outcome = self._obstacle(evidence) or _validated(
             lambda refused: self.writer.verdict(query, evidence, refused),
             lambda verdict: validate_verdict(verdict, evidence, self.rules),
             rejections,
@@ -157,18 +141,6 @@ def _validated(
         if refused.reason == "model_declined":
             break
     return rejections[-1].reason
-
-
-def _wordings(query: Query) -> list[str]:
-    """What to search for, and what to try if that finds too little."""
-    earlier = [turn.content for turn in query.history if turn.role == "user"]
-    if earlier:
-        together = f"{earlier[-1]}\n{query.query}"
-        is_follow_up = len(content_words(query.query)) <= _FOLLOW_UP_WORDS
-        return [together, query.query] if is_follow_up else [query.query, together]
-    questions = " ".join(sentence for sentence in sentences(query.query) if sentence.endswith("?"))
-    stands_alone = len(content_words(questions)) > _FOLLOW_UP_WORDS and questions != query.query
-    return [query.query, questions] if stands_alone else [query.query]
 
 
 def _retrieved(evidence: Evidence) -> tuple[RetrievedChunk, ...]:

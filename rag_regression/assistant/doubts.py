@@ -1,5 +1,6 @@
 """Reasons not to answer from a passage that matches well."""
 
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 
@@ -8,10 +9,11 @@ from rag_regression.inference.embeddings import Vectors
 from rag_regression.kb.chunk import Chunk
 from rag_regression.kb.filters import Filter
 from rag_regression.kb.search import Hit, SearchIndex
+from rag_regression.kb.terms import identifiers
 from rag_regression.language.quantities import quantities
 
 # In cosine similarity: how much better another customer's policy must match, and how alike two rules must be.
-_OTHERS_POLICY_LEAD = 0.1
+_OTHERS_POLICY_LEAD = 0.03
 _OTHERS_POLICY_FLOOR = 0.45
 _SAME_SUBJECT = 0.8
 _RIVALS = 5
@@ -29,13 +31,15 @@ class Doubts:
         # A value that the whole knowledge base shares tells no customers apart.
         self._shared = set.intersection(*map(set, scopes)) if scopes else set()
 
-    def about(self, hits: Sequence[Hit], vector: Vectors, customer: Filter) -> Reason | None:
+    def about(self, hits: Sequence[Hit], text: str, vector: Vectors, customer: Filter) -> Reason | None:
         if self._is_about_others_policy(hits, vector, customer):
             return "no_applicable_policy"
         if not hits:
             return None
         if self.open_scope(hits[0].chunk, customer):
             return "unknown_scope"
+        if _is_about_other_code(hits[0].chunk, text):
+            return "other_identifier"
         if any(self._conflict(hits[0].chunk, rival.chunk) for rival in hits[1:_RIVALS]):
             return "conflicting_evidence"
         return None
@@ -57,18 +61,23 @@ class Doubts:
         """Whether the question is about a policy that the filters removed, and nothing left comes close."""
         to_beat = max([_OTHERS_POLICY_FLOOR, *(hit.similarity + _OTHERS_POLICY_LEAD for hit in hits)])
         (rows,) = (self._limited_vectors @ vector > to_beat).nonzero()
-        return any(not customer.admits(self._limited[row]) for row in rows)
+        barred = [self._limited[row] for row in rows if not customer.admits(self._limited[row])]
+        return any(not (hits and self._share_subject(hits[0].chunk, policy)) for policy in barred)
+
+    def _share_subject(self, one: Chunk, other: Chunk) -> bool:
+        """Whether both are policies that rule on the same thing, as two versions or two regions' rules do."""
+        rows = self._policy_rows
+        if one.id not in rows or other.id not in rows:
+            return False
+        return float(self._vectors[rows[one.id]] @ self._vectors[rows[other.id]]) >= _SAME_SUBJECT
 
     def _conflict(self, best: Chunk, rival: Chunk) -> bool:
         """Whether two documents rule on one subject with different numbers. The narrower policy wins."""
-        rows = self._policy_rows
-        if best.doc_id == rival.doc_id or best.id not in rows or rival.id not in rows:
-            return False
-        if best.applies_to.keys() > rival.applies_to.keys():
+        is_narrower = best.applies_to.keys() > rival.applies_to.keys()
+        if best.doc_id == rival.doc_id or is_narrower or not self._share_subject(best, rival):
             return False
         ours, theirs = _values_by_unit(best), _values_by_unit(rival)
-        differ = any(ours[unit].isdisjoint(theirs[unit]) for unit in ours.keys() & theirs.keys())
-        return differ and float(self._vectors[rows[best.id]] @ self._vectors[rows[rival.id]]) >= _SAME_SUBJECT
+        return any(ours[unit].isdisjoint(theirs[unit]) for unit in ours.keys() & theirs.keys())
 
 
 def _is_limited(policy: Chunk) -> bool:
@@ -76,6 +85,15 @@ def _is_limited(policy: Chunk) -> bool:
     return not policy.superseded_by and bool(
         policy.applies_to or policy.effective_from or policy.effective_to
     )
+
+
+def _is_about_other_code(chunk: Chunk, text: str) -> bool:
+    """Whether the question names a code, such as E4099, and the passage only others of its form."""
+    asked, held = set(identifiers(text)), set(identifiers(chunk.text))
+    asked_forms, held_forms = (
+        {re.sub(r"\d", "0", code) for code in codes if code[0].isalpha()} for codes in (asked, held)
+    )
+    return asked.isdisjoint(held) and not asked_forms.isdisjoint(held_forms)
 
 
 def _values_by_unit(chunk: Chunk) -> dict[str, set[object]]:

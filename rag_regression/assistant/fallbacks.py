@@ -1,16 +1,23 @@
 """The ladder: what the customer gets when there is no validated answer."""
 
+from collections.abc import Callable
+
 from rag_regression.assistant import intents
 from rag_regression.assistant.reply import Fallback, HandOff, Reason, Source
 from rag_regression.assistant.retrieval import Evidence
 from rag_regression.kb.chunk import Chunk
+from rag_regression.kb.ids import doc_id_of, section_id_of
 from rag_regression.language.words import content_words
 from rag_regression.trace import Query, Turn
 
 _SHOWN = 3
 # Below this share of the threshold, what was found is not worth a customer's time.
 _RELEVANT_SHARE = 0.75
-_VAGUE_WORDS = 2
+_NEAR_TIE = 0.08
+_NO_TOPIC = frozenset(
+    """anything broken can't doesn't don't error get help hey isn't issue need not nothing policy problem question
+    something stopped urgent want work working wrong""".split()  # noqa: SIM905
+)
 _CANNOT = "I can't answer that from our help articles"
 _FOR_A_PERSON: dict[Reason, str] = {
     "asked_for_person": "I can't take this further myself",
@@ -23,24 +30,33 @@ _FOR_A_PERSON: dict[Reason, str] = {
 }
 
 
-def is_vague(evidence: Evidence) -> bool:
-    """Whether the customer has said too little to choose between the articles that match."""
-    return len(content_words(evidence.request)) <= _VAGUE_WORDS
+def is_ambiguous(evidence: Evidence) -> bool:
+    """Whether the customer has said too little to choose between the passages that match."""
+    said = len(_topic_words(evidence))
+    # One word cannot even pick a section, and two can pick a section but perhaps not an article.
+    place_of = section_id_of if said < 2 else doc_id_of
+    best, *others = evidence.hits
+    return said <= 2 and any(
+        place_of(other.chunk.id) != place_of(best.chunk.id)
+        and (said < 2 or other.similarity > best.similarity - _NEAR_TIE)
+        and other.coverage >= best.coverage
+        for other in others
+    )
 
 
 def fall_back(
     query: Query, evidence: Evidence, reason: Reason, *, route_to: str, open_scope: str | None
 ) -> Fallback:
     """A clarifying question, else articles without an answer, else a person."""
-    articles = _articles(evidence)
+    articles = _best_of_each(evidence, doc_id_of)
     needs_person = reason in _FOR_A_PERSON or intents.requests_action(evidence.request)
     if not needs_person and not _was_asked(query):
         if reason == "unknown_scope":
             return Fallback(
                 rung="clarify", reason=reason, message=f"I can't tell yet. Which {open_scope} applies to you?"
             )
-        if reason == "vague_request" or (reason == "low_confidence" and is_vague(evidence)):
-            topics = " or ".join(f'"{article.title}"' for article in articles)
+        if reason == "vague_request" or (reason == "low_confidence" and len(_topic_words(evidence)) < 2):
+            topics = " or ".join(f'"{section.title}"' for section in _best_of_each(evidence, section_id_of))
             question = (
                 f"Do you mean {topics}?" if articles else "What are you trying to do, and what happens?"
             )
@@ -61,8 +77,8 @@ def fall_back(
     return Fallback(rung="hand_off", reason=reason, message=message, hand_off=hand_off)
 
 
-def is_relevant(evidence: Evidence) -> bool:
-    return bool(evidence.hits) and evidence.confidence >= evidence.threshold * _RELEVANT_SHARE
+def _topic_words(evidence: Evidence) -> set[str]:
+    return set(content_words(evidence.request)) - _NO_TOPIC
 
 
 def _was_asked(query: Query) -> bool:
@@ -70,8 +86,9 @@ def _was_asked(query: Query) -> bool:
     return any(turn.role == "assistant" and turn.content.rstrip().endswith("?") for turn in query.history)
 
 
-def _articles(evidence: Evidence) -> tuple[Source, ...]:
-    best_of_each: dict[str, Chunk] = {}
-    for hit in evidence.hits if is_relevant(evidence) else ():
-        best_of_each.setdefault(hit.chunk.doc_id, hit.chunk)
-    return tuple(map(Source.of, best_of_each.values()))[:_SHOWN]
+def _best_of_each(evidence: Evidence, place_of: Callable[[str], str]) -> tuple[Source, ...]:
+    """The first few articles or sections, if what was found is relevant at all."""
+    best: dict[str, Chunk] = {}
+    for chunk in evidence.context if evidence.confidence >= evidence.threshold * _RELEVANT_SHARE else ():
+        best.setdefault(place_of(chunk.id), chunk)
+    return tuple(map(Source.of, best.values()))[:_SHOWN]

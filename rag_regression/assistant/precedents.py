@@ -1,17 +1,11 @@
-"""Resolved tickets as precedents: which may be one, and how they vote on a new question."""
+"""Resolved tickets as precedents: what is kept of one, and when it no longer holds."""
 
 import re
-from collections import defaultdict
-from collections.abc import Sequence
-from dataclasses import dataclass
 from datetime import date
 from typing import Literal
 
-import numpy as np
 from pydantic import BaseModel, ConfigDict
 
-from rag_regression.inference.embeddings import Vectors
-from rag_regression.kb.ids import doc_id_of
 from rag_regression.kb.knowledge_base import KnowledgeBase
 
 ResolutionKind = Literal["refund", "replacement", "workaround", "escalation", "answer"]
@@ -28,12 +22,6 @@ _KINDS: tuple[tuple[ResolutionKind, str], ...] = (
     ("escalation", r"escalated|(?:forwarded|passed|handed) [^.]{0,30}\bto\b|(?:filed|opened) a bug"),
     ("workaround", r"work.?around|in the meantime|for now|temporar(?:y|ily)|until (?:it|this) is fixed"),
 )
-_NEIGHBOURS = 30
-_SHARPNESS = 12.0
-_FLOOR = 0.3
-_WEIGHT = 0.08
-# An article inferred from the reply's words is wrong far more often than one that the agent linked.
-_INFERRED_VOTE = 0.15
 
 
 class Precedent(BaseModel):
@@ -70,41 +58,3 @@ class Precedent(BaseModel):
 def resolution_kind(resolution: str) -> ResolutionKind:
     text = resolution.casefold().replace("’", "'")
     return next((kind for kind, pattern in _KINDS if re.search(rf"\b(?:{pattern})", text, re.S)), "answer")
-
-
-@dataclass(frozen=True)
-class Neighbour:
-    precedent: Precedent
-    similarity: float
-
-
-class PrecedentIndex:
-    def __init__(
-        self, precedents: Sequence[Precedent], vectors: Vectors, ticket_ids: Sequence[str] = ()
-    ) -> None:
-        """`ticket_ids` are the helpdesk's own, by which a case written by hand names its ticket."""
-        self.precedents = tuple(precedents)
-        self._vectors = vectors
-        self._rows: dict[str, list[int]] = defaultdict(list)
-        for names in ([precedent.ticket_ref for precedent in precedents], ticket_ids):
-            for row, name in enumerate(names):
-                self._rows[name].append(row)
-
-    def nearest(self, vector: Vectors, *, excluding: str | None = None) -> list[Neighbour]:
-        """The most similar first, never the ticket that `excluding` names."""
-        similarities = self._vectors @ vector
-        similarities[self._rows.get(excluding or "", [])] = -1
-        rows = np.flatnonzero(similarities > _FLOOR)
-        rows = rows[np.argsort(-similarities[rows], kind="stable")[:_NEIGHBOURS]]
-        return [Neighbour(self.precedents[row], float(similarities[row])) for row in rows]
-
-
-def document_boosts(neighbours: Sequence[Neighbour]) -> dict[str, float]:
-    """How much to lift each article that similar tickets relied on."""
-    votes: dict[str, float] = defaultdict(float)
-    for neighbour in neighbours:
-        precedent = neighbour.precedent
-        vote = np.exp(_SHARPNESS * (neighbour.similarity - 0.6)) * (1 if precedent.linked else _INFERRED_VOTE)
-        for document in set(map(doc_id_of, precedent.relied_on)):
-            votes[document] += vote
-    return {document: _WEIGHT * float(np.log1p(vote)) for document, vote in votes.items()}

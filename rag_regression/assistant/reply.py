@@ -17,6 +17,7 @@ Reason = Literal[
     "no_applicable_policy",
     "conflicting_evidence",
     "unknown_scope",
+    "other_identifier",
     "vague_request",
     "low_confidence",
     "thin_evidence",

@@ -1,25 +1,30 @@
 """From a request to its evidence: search steered by precedents, the context, and how far to trust it."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-
-import numpy as np
+from statistics import fmean
 
 from rag_regression.assistant.doubts import Doubts
-from rag_regression.assistant.precedents import Neighbour, PrecedentIndex, document_boosts
 from rag_regression.assistant.reply import Reason
-from rag_regression.inference.embeddings import Vectors
+from rag_regression.assistant.steering import Casebook, Neighbour, Steering, one_lift_each
 from rag_regression.kb.chunk import Chunk
 from rag_regression.kb.filters import Filter
 from rag_regression.kb.ids import section_id_of
 from rag_regression.kb.search import Hit, SearchIndex
+from rag_regression.language.sentences import sentences
+from rag_regression.language.words import content_words
 from rag_regression.trace import Query
 
 # For a project that has not run `tune`.
 STARTING_THRESHOLD = 0.4
 # An action changes money or an account, so it needs this much more confidence than an answer.
-_ACTION_MARGIN = 0.05
+_ACTION_MARGIN = 0.08
+_FOLLOW_UP_WORDS = 3
+_CONSIDERED = 10
+_STEERED = 40
+_RIVALS = 4
+_FULL_LEAD = 0.35
 
 
 @dataclass(frozen=True)
@@ -57,10 +62,11 @@ class Evidence:
 
 class Retriever:
     def __init__(
-        self, index: SearchIndex, precedents: PrecedentIndex | None, *, threshold: float, context_chars: int
+        self, index: SearchIndex, casebook: Casebook | None, *, threshold: float, context_chars: int
     ) -> None:
         self.index = index
-        self._precedents = precedents
+        self._casebook = casebook
+        self._steering = Steering(casebook, index) if casebook else None
         self._threshold = threshold
         self._budget = context_chars
         self.doubts = Doubts(index)
@@ -69,18 +75,31 @@ class Retriever:
             if not chunk.is_step:
                 self._sections[section_id_of(chunk.id)].append(chunk)
 
+    def with_index(self, index: SearchIndex) -> "Retriever":
+        return Retriever(index, self._casebook, threshold=self._threshold, context_chars=self._budget)
+
+    def gather(self, query: Query) -> Evidence:
+        """The evidence for the query or, when that is too weak, for one rewording if that does better."""
+        first, *second = wordings(query)
+        evidence = self.retrieve(first, query)
+        if second and not evidence.is_confident and evidence.doubt != "no_applicable_policy":
+            retried = self.retrieve(second[0], query)
+            return retried if retried.is_strong or (query.history and retried.is_confident) else evidence
+        return evidence
+
     def retrieve(self, text: str, query: Query) -> Evidence:
         """Search for `text`, which is the query or a rewording of it."""
         customer = Filter.of(query.context_constraints)
         vector = self.index.embed_query(text)
-        neighbours = self._neighbours(vector, customer, query.source_ticket_id)
-        hits = self.index.search(
-            text,
-            query.top_k,
-            constraints=query.context_constraints,
-            boosts=document_boosts(neighbours),
-            vector=vector,
+        steering, own_ticket = self._steering, query.source_ticket_id
+        boosts, neighbours = steering.steer(vector, customer, own_ticket) if steering else ({}, [])
+        # More hits than were asked for, so that confidence and doubts do not depend on `top_k`.
+        depth = max(query.top_k, _STEERED if boosts else _CONSIDERED)
+        ranked = self.index.search(
+            text, depth, constraints=query.context_constraints, boosts=boosts, vector=vector
         )
+        ranked = one_lift_each(ranked, boosts) if boosts else ranked
+        hits = ranked[: query.top_k]
         request = "\n".join([*(turn.content for turn in query.history if turn.role == "user"), query.query])
         passage = self._passage(hits[0].chunk) if hits else ()
         return Evidence(
@@ -91,23 +110,10 @@ class Retriever:
             passage=passage,
             context=self._context(passage, hits, customer),
             neighbours=tuple(neighbours),
-            confidence=confidence(hits),
+            confidence=confidence(ranked[:_CONSIDERED], boosts),
             threshold=self._threshold,
-            doubt=self.doubts.about(hits, vector, customer),
+            doubt=self.doubts.about(ranked[:_CONSIDERED], text, vector, customer),
         )
-
-    def _neighbours(self, vector: Vectors, customer: Filter, own_ticket: str | None) -> list[Neighbour]:
-        """Similar tickets, less those that rested on something that does not apply to this customer."""
-        if self._precedents is None:
-            return []
-        return [
-            neighbour
-            for neighbour in self._precedents.nearest(vector, excluding=own_ticket)
-            if all(
-                any(map(customer.admits, self.index.kb.find(evidence)))
-                for evidence in neighbour.precedent.relied_on
-            )
-        ]
 
     def _passage(self, best: Chunk) -> tuple[Chunk, ...]:
         """The best hit's whole section if that fits, so that no step arrives alone. A rule stands by itself."""
@@ -132,8 +138,31 @@ class Retriever:
         return tuple(context.values())
 
 
-def confidence(hits: Sequence[Hit]) -> float:
-    """From 0 to 1: how well the best hit matches, in meaning and in the question's rarer words."""
+def wordings(query: Query) -> list[str]:
+    """What to search for, and what to try if that finds too little."""
+    earlier = [turn.content for turn in query.history if turn.role == "user"]
+    if earlier:
+        together = f"{earlier[-1]}\n{query.query}"
+        is_follow_up = len(content_words(query.query)) <= _FOLLOW_UP_WORDS
+        return [together, query.query] if is_follow_up else [query.query, together]
+    questions = " ".join(sentence for sentence in sentences(query.query) if sentence.endswith("?"))
+    stands_alone = len(content_words(questions)) > _FOLLOW_UP_WORDS and questions != query.query
+    return [query.query, questions] if stands_alone else [query.query]
+
+
+def confidence(hits: Sequence[Hit], boosts: Mapping[str, float]) -> float:
+    """From 0 to 1: how well the best hit matches in meaning and in words, and its lead over other articles.
+
+    The lead says most, since a question that no article settles matches several about equally. It is capped
+    by the match itself, or the least bad passage of a small knowledge base would pass. Boosts count half: a precedent
+    shows which article is nearest, and not that it holds the answer.
+    """
     if not hits:
         return 0.0
-    return float(np.clip(0.6 * hits[0].similarity + 0.4 * hits[0].coverage, 0, 1))
+    best = hits[0]
+    by_article: dict[str, float] = {}
+    for hit in hits:
+        by_article.setdefault(hit.chunk.doc_id, hit.score - boosts.get(hit.chunk.doc_id, 0) / 2)
+    score, *rivals = by_article.values()
+    lead = min(score - fmean(rivals[:_RIVALS] or [0.0]), _FULL_LEAD, 0.6 * best.similarity)
+    return max(0.0, 0.4 * best.similarity + 0.2 * best.coverage + lead)

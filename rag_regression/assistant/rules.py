@@ -1,5 +1,6 @@
 """The rules table: which actions a cited policy allows, and who handles its requests."""
 
+import re
 from collections.abc import Iterable, Sequence
 from pathlib import PurePosixPath
 
@@ -15,6 +16,7 @@ from rag_regression.settings.assistant import AssistantSettings, TriageRule
 HARMLESS_ACTIONS = ("answer", "ask_customer", "escalate")
 UNKNOWN_ISSUE = "other"
 
+_EMPTY_VERB = re.compile(r"^(?:issue|apply|grant|give|process|approve|offer|send)[_ -]")
 _DAY_SECONDS = 86_400
 
 
@@ -44,26 +46,28 @@ class RulesTable:
     def allowed_actions(self, cited: Iterable[Chunk], evidence: Evidence) -> list[str]:
         """What these chunks allow for this request: what their rules grant, then the harmless actions."""
         rules = [rule for chunk in cited for rule in self.about(chunk)]
-        granted = [action for rule in rules if _grants(rule, evidence) for action in rule.actions]
+        granted = [action for rule in rules for action in rule.actions if _grants(rule, action, evidence)]
         return list(dict.fromkeys([*granted, *HARMLESS_ACTIONS]))
 
     def is_action_requested(self, chunk: Chunk, request: str) -> bool:
         """Whether the customer wants something done, allowed or not."""
-        phrases = [phrase for rule in self.about(chunk) for phrase in rule.when]
-        return intents.requests_action(request) or intents.uses_phrase(request, phrases)
+        return intents.requests_action(request) or any(
+            _is_asked_for(rule, action, request) for rule in self.about(chunk) for action in rule.actions
+        )
 
 
-def _grants(rule: TriageRule, evidence: Evidence) -> bool:
-    request = evidence.request
+def _grants(rule: TriageRule, action: str, evidence: Evidence) -> bool:
     meant_for = Filter.of({str(key): values for key, values in rule.applies_to.items()}).wanted
-    asked = intents.uses_phrase(request, rule.when) if rule.when else intents.requests_action(request)
     return (
-        asked
-        and evidence.is_strong
-        and not intents.refuses_action(request)
+        evidence.is_strong
+        and _is_asked_for(rule, action, evidence.request)
         and all(evidence.customer.wanted.get(key, frozenset()) & values for key, values in meant_for.items())
-        and (rule.within_days is None or _longest_days(request) <= rule.within_days)
+        and (rule.within_days is None or _longest_days(evidence.request) <= rule.within_days)
     )
+
+
+def _is_asked_for(rule: TriageRule, action: str, request: str) -> bool:
+    return intents.asks_for(request, rule.asks_for or [_EMPTY_VERB.sub("", action).replace("_", " ")])
 
 
 def _longest_days(text: str) -> float:

@@ -3,7 +3,6 @@
 from typing import get_args
 
 from rag_regression.assistant import intents
-from rag_regression.assistant.fallbacks import is_relevant
 from rag_regression.assistant.reply import Fallback, Reason
 from rag_regression.assistant.retrieval import Evidence
 from rag_regression.assistant.rules import HARMLESS_ACTIONS, UNKNOWN_ISSUE, RulesTable
@@ -39,7 +38,7 @@ def settle(draft: Triage, evidence: Evidence, rules: RulesTable) -> Triage:
 
 def best_guess(evidence: Evidence, reason: Reason, rules: RulesTable) -> Triage:
     """Where a request with no validated verdict should go. It cites nothing and recommends no action."""
-    is_on_topic = is_relevant(evidence) and reason not in ("no_applicable_policy", "sensitive")
+    is_on_topic = evidence.is_confident and reason not in ("no_applicable_policy", "sensitive")
     chunks = [evidence.hits[0].chunk] if is_on_topic else []
     return Triage(
         issue_type=next(map(rules.issue_type, chunks), UNKNOWN_ISSUE),

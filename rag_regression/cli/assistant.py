@@ -1,5 +1,252 @@
 """Commands of the built-in assistant."""
 
+from __future__ import annotations
+
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
 import typer
 
+from rag_regression.cli.options import (
+    JsonOption,
+    ProjectOption,
+    ReleaseOption,
+    open_project,
+    print_json_lines,
+    print_summary,
+    say,
+)
+
+if TYPE_CHECKING:
+    from rag_regression.assistant.assistant import Assistant
+    from rag_regression.project import Project
+    from rag_regression.trace import Query
+
 app = typer.Typer()
+
+Question = Annotated[str, typer.Argument(help="The customer's words, or - to read them from standard input.")]
+Product = Annotated[str | None, typer.Option(help="The customer's product.")]
+Plan = Annotated[str | None, typer.Option(help="The customer's plan.")]
+Region = Annotated[str | None, typer.Option(help="The customer's region or country.")]
+Language = Annotated[str | None, typer.Option(help="The language of the articles to use.")]
+Channel = Annotated[str | None, typer.Option(help="The channel that the request came by.")]
+Tier = Annotated[str | None, typer.Option(help="The customer's tier.")]
+Day = Annotated[str | None, typer.Option(metavar="YYYY-MM-DD", help="Use the policies in force on this day.")]
+
+
+@app.command()
+def ask(
+    question: Question,
+    product: Product = None,
+    plan: Plan = None,
+    region: Region = None,
+    language: Language = None,
+    channel: Channel = None,
+    tier: Tier = None,
+    date: Day = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print the whole trace as JSON.")] = False,
+    release: ReleaseOption = None,
+    project: ProjectOption = None,
+) -> None:
+    """Answer a question from the knowledge base, with citations, or say why not. Nothing is logged."""
+    from rag_regression.workflows.assisting import open_assistant
+
+    query = _query(
+        question,
+        product=product,
+        plan=plan,
+        region=region,
+        language=language,
+        channel=channel,
+        tier=tier,
+        date=date,
+    )
+    reply = open_assistant(open_project(project), release).reply(query)
+    if as_json:
+        print_json_lines([reply.for_customer()])
+        return
+    sources = [f"[{source.id}] {source.url or source.title}" for source in reply.sources]
+    typer.echo("\n".join([reply.trace.answer or "", *(["", *sources] if sources else [])]))
+    if fallback := reply.fallback:
+        route = f" It is for {fallback.hand_off.route_to}." if fallback.hand_off else ""
+        say(f"No answer: {fallback.reason}, at confidence {reply.confidence:.2f}.{route}")
+
+
+@app.command()
+def triage(
+    question: Question,
+    product: Product = None,
+    plan: Plan = None,
+    region: Region = None,
+    language: Language = None,
+    channel: Channel = None,
+    tier: Tier = None,
+    date: Day = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print the JSON on one line.")] = False,
+    release: ReleaseOption = None,
+    project: ProjectOption = None,
+) -> None:
+    """Print a request's type, severity, route and action as JSON, with its sources and precedents."""
+    from pydantic_core import to_json
+
+    from rag_regression.workflows.assisting import open_assistant
+
+    query = _query(
+        question,
+        product=product,
+        plan=plan,
+        region=region,
+        language=language,
+        channel=channel,
+        tier=tier,
+        date=date,
+    )
+    opened = open_project(project)
+    assistant = open_assistant(opened, release)
+    _say_unmatched_rules(opened, assistant)
+    typer.echo(to_json(assistant.reply(query, with_answer=False).for_agent(), indent=None if as_json else 2))
+
+
+@app.command()
+def serve(
+    port: Annotated[
+        int, typer.Option(min=0, max=65535, help="The port on 127.0.0.1; 0 takes a free one.")
+    ] = 8700,
+    log: Annotated[
+        bool, typer.Option(help="Log questions and replies in the vault, and take feedback.")
+    ] = True,
+    release: ReleaseOption = None,
+    project: ProjectOption = None,
+) -> None:
+    """Serve the assistant on loopback: the target protocol at /, and /triage and /feedback."""
+    from aiohttp import web
+
+    from rag_regression.review.serve import make_app
+    from rag_regression.review.serve_guard import loopback_socket
+    from rag_regression.workflows.serving import Desk
+
+    opened = open_project(project)
+    desk = Desk(opened, release, log=log)
+    _say_unmatched_rules(opened, desk.assistant)
+    with loopback_socket(port) as listener:
+        say(
+            f"Serving {desk.assistant.release} at http://127.0.0.1:{listener.getsockname()[1]}/ until Ctrl-C."
+        )
+        web.run_app(make_app(desk), sock=listener, backlog=512, access_log=None, print=None)
+
+
+@app.command()
+def precedents(release: ReleaseOption = None, project: ProjectOption = None) -> None:
+    """Build the next batch of precedents from ingested tickets, newest first."""
+    from rag_regression.workflows.precedents import PRECEDENTS
+    from rag_regression.workflows.releases import resolve_release
+
+    opened = open_project(project)
+    print_summary(PRECEDENTS.run(opened, resolve_release(opened, release)))
+
+
+@app.command()
+def tune(
+    wrong_answer_cost: Annotated[
+        float,
+        typer.Option(min=0.01, max=100, help="How much the wrong-answer rate weighs against the other."),
+    ] = 1.0,
+    release: ReleaseOption = None,
+    project: ProjectOption = None,
+) -> None:
+    """Choose the assistant's confidence threshold on the approved cases, and write it to tuning.json."""
+    from rag_regression.workflows.tuning import tune_threshold
+
+    print_summary(tune_threshold(open_project(project), release, wrong_answer_cost))
+
+
+@app.command("compare-settings")
+def compare_settings(
+    first: Annotated[Path, typer.Argument(metavar="A.toml", help="Settings to lay over the project's.")],
+    second: Annotated[
+        Path | None, typer.Argument(metavar="[B.toml]", help="Others. Without them, A is compared with none.")
+    ] = None,
+    judge: Annotated[str, typer.Option(metavar="none|local|llm", help="The judge of both runs.")] = "none",
+    verbose: Annotated[bool, typer.Option("--verbose", help="List every row, tag and severity.")] = False,
+    as_json: Annotated[bool, typer.Option("--json", help="Print the comparison as JSON.")] = False,
+    release: ReleaseOption = None,
+    project: ProjectOption = None,
+) -> None:
+    """Run the suite under two configurations, and show which cases, ranks and metrics differ."""
+    from rag_regression.reports.terminal import terminal_comparison
+    from rag_regression.workflows import experiments
+
+    before, after = (first, second) if second else (None, first)
+    comparison, run = experiments.compare_settings(
+        open_project(project), before, after, release=release, judge=judge
+    )
+    if as_json:
+        print_json_lines([comparison])
+    else:
+        typer.echo(terminal_comparison(comparison, run, everything=verbose))
+
+
+@app.command()
+def signals(
+    logs: Annotated[
+        list[Path] | None,
+        typer.Argument(
+            metavar="[LOG]...", help="Traces as JSON Lines. Default: the served and configured logs."
+        ),
+    ] = None,
+    sample: Annotated[
+        bool, typer.Option("--sample", help="Print the week's cited replies to review, as JSON Lines.")
+    ] = False,
+    as_json: JsonOption = False,
+    project: ProjectOption = None,
+) -> None:
+    """Show the last day's live signals and alerts, and make bad outcomes mining candidates."""
+    from rag_regression.workflows.signals import compute_signals, sample_for_review
+
+    opened = open_project(project)
+    summary = compute_signals(opened, logs or ())
+    if sample or as_json:
+        print_json_lines(sample_for_review(opened, summary.sample) if sample else summary.current)
+        say(summary.headline())
+    else:
+        print_summary(summary)
+
+
+@app.command()
+def feedback(
+    reply_id: Annotated[str, typer.Argument(metavar="ID", help="The id of a served reply.")],
+    bad_citation: Annotated[
+        list[str] | None, typer.Option(metavar="CHUNK_ID", help="A citation that does not support the reply.")
+    ] = None,
+    citations_ok: Annotated[bool, typer.Option("--citations-ok", help="Every citation supports it.")] = False,
+    helpful: Annotated[bool | None, typer.Option("--helpful/--unhelpful", help="Whether it helped.")] = None,
+    project: ProjectOption = None,
+) -> None:
+    """Record a verdict on a served reply, such as one from `signals --sample`."""
+    from rag_regression.errors import UserError
+    from rag_regression.workflows.drafting import make_feedback, record_feedback
+
+    if (bad_citation and citations_ok) or not (bad_citation or citations_ok or helpful is not None):
+        raise UserError("Give either --bad-citation or --citations-ok, or else --helpful or --unhelpful.")
+    verdict = make_feedback(
+        id=reply_id, helpful=helpful, bad_citations=() if citations_ok else bad_citation or None
+    )
+    record_feedback(open_project(project), verdict)
+    say("Recorded.")
+
+
+def _query(question: str, **customer: str | None) -> Query:
+    from rag_regression.assistant.request import make_request
+
+    return make_request(
+        query=sys.stdin.buffer.read(2**20).decode(errors="replace") if question == "-" else question,
+        context_constraints={key: value for key, value in customer.items() if value},
+    )
+
+
+def _say_unmatched_rules(project: Project, assistant: Assistant) -> None:
+    from rag_regression.workflows.assisting import unmatched_rules
+
+    for policy in unmatched_rules(project, assistant):
+        say(f"Warning: [[assistant.rules]] names {policy}, which is not in {assistant.release}.")

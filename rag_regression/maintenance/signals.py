@@ -6,11 +6,11 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import date, timedelta
 from difflib import SequenceMatcher
-from math import ceil
 
 from pydantic import BaseModel, ConfigDict
 
 from rag_regression.assistant.log import LogEntry
+from rag_regression.evaluation.metrics import p95
 from rag_regression.kb.ids import covers, normalize_id
 from rag_regression.language.words import words
 from rag_regression.settings.assistant import SignalSettings
@@ -173,10 +173,6 @@ def cited_by(entry: LogEntry) -> tuple[str, ...]:
 def edit_share(draft: str, sent: str) -> float:
     """0 when the words are the same, and 1 when none is left."""
     return 1 - SequenceMatcher(None, words(draft)[:1000], words(sent)[:1000], autojunk=False).ratio()
-
-
-def p95(values: Sequence[float]) -> float:
-    return sorted(values)[ceil(0.95 * len(values)) - 1]
 
 
 def _unretrieved(entry: LogEntry) -> list[str]:

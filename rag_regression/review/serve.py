@@ -14,9 +14,10 @@ from pydantic import BaseModel, ValidationError
 from pydantic_core import to_json
 
 from rag_regression.assistant.log import Feedback
+from rag_regression.assistant.request import Request
 from rag_regression.errors import UserError, explain_invalid
 from rag_regression.review.serve_guard import loopback_only
-from rag_regression.workflows.drafting import Request, UnknownReplyError
+from rag_regression.workflows.drafting import UnknownReplyError
 from rag_regression.workflows.serving import Desk
 
 Body = TypeVar("Body", bound=BaseModel)

@@ -22,10 +22,10 @@ class TriageRule(Section):
     actions: tuple[Name, ...] = Field(
         default=(), description="The actions that it allows, besides `answer`, `ask_customer` and `escalate`."
     )
-    when: tuple[Name, ...] = Field(
+    asks_for: tuple[Name, ...] = Field(
         default=(),
-        description="Phrases, one of which the customer must use for an action to be allowed. "
-        "Unset, the customer must plainly ask for a refund or an account change.",
+        description="Phrases, one of which the customer must plainly ask for. "
+        "Unset, it is the words of the action's name, such as `refund` for `issue_refund`.",
     )
     applies_to: dict[Literal["product", "plan", "region", "channel", "tier"], tuple[Name, ...]] = Field(
         default={}, description='Whom the actions are for, such as `{ plan = ["pro"] }`.'
@@ -75,7 +75,7 @@ class AssistantSettings(Section):
         default=None,
         ge=0,
         le=1,
-        description="The retrieval confidence below which it does not answer. Unset, it is what `tune` found.",
+        description="The confidence below which it does not answer. Unset, it is what `tune` found.",
     )
     tuning: Path = Field(default=Path("tuning.json"), description="Where `tune` writes. Commit this file.")
     use_llm: bool = Field(default=True, description="Whether the `[llm]` model, if set, writes the replies.")

@@ -7,9 +7,9 @@ from pydantic import ValidationError
 
 from rag_regression.assistant.assistant import Assistant
 from rag_regression.assistant.extractive import ExtractiveWriter
-from rag_regression.assistant.precedents import PrecedentIndex
 from rag_regression.assistant.retrieval import STARTING_THRESHOLD, Retriever
 from rag_regression.assistant.rules import RulesTable
+from rag_regression.assistant.steering import Casebook
 from rag_regression.assistant.tuning import Tuning
 from rag_regression.assistant.writer import Writer
 from rag_regression.errors import UserError, explain_invalid
@@ -51,12 +51,18 @@ def load_threshold(project: Project, embedding_model: str) -> float:
         tuning = Tuning.model_validate_json(read_text(path, limit=2**20))
     except ValidationError as error:
         raise UserError(
-            f"{path}: {explain_invalid(error, Tuning)}. Run `rag-regression tune` again."
+            f"{path}: {explain_invalid(error, Tuning)}. Delete it, and run `rag-regression tune`."
         ) from None
     return tuning.min_confidence if tuning.embedding_model == embedding_model else STARTING_THRESHOLD
 
 
-def _open_precedents(project: Project, index: SearchIndex) -> PrecedentIndex | None:
+def unmatched_rules(project: Project, assistant: Assistant) -> list[str]:
+    """The policies in the rules table that this release does not hold. Such a rule allows nothing."""
+    kb = assistant.retriever.index.kb
+    return [rule.policy for rule in project.settings.assistant.rules if not kb.find(rule.policy)]
+
+
+def _open_precedents(project: Project, index: SearchIndex) -> Casebook | None:
     # Checked before the import, so that a checkout with no state never loads DuckDB.
     if not project.settings.assistant.precedents.enabled or not (project.paths.state / "key").exists():
         return None
@@ -83,7 +89,7 @@ def _redactor(project: Project) -> Callable[[Sequence[str]], list[str]]:
     return lambda texts: [redaction.text for redaction in sanitizer.redact_all(texts)]
 
 
-def _version(project: Project, threshold: float, precedents: PrecedentIndex | None) -> str:
+def _version(project: Project, threshold: float, precedents: Casebook | None) -> str:
     """Changes with anything but the KB's content that could change a reply."""
     settings = project.settings.model_dump_json(include={"assistant", "kb", "embedding"})
     refs = [precedent.ticket_ref for precedent in precedents.precedents] if precedents else []

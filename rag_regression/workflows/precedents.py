@@ -1,15 +1,19 @@
 """Building precedents from resolved tickets, and opening them for search."""
 
 import hashlib
+import os
 from base64 import b64decode, b64encode
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from textwrap import shorten
 
 import numpy as np
 
-from rag_regression.assistant.precedents import Precedent, PrecedentIndex, resolution_kind
+from rag_regression.assistant.precedents import Precedent, resolution_kind
+from rag_regression.assistant.steering import Casebook
 from rag_regression.kb.ids import section_id_of
 from rag_regression.kb.search import SearchIndex
+from rag_regression.mining.evidence import linked_evidence
 from rag_regression.privacy.sanitizer import Sanitizer
 from rag_regression.progress import track
 from rag_regression.project import Project
@@ -17,7 +21,6 @@ from rag_regression.settings.privacy import PrivacySettings
 from rag_regression.storage import precedents as table
 from rag_regression.storage.precedents import Reading
 from rag_regression.storage.tickets import load_tickets
-from rag_regression.tickets.cleaning import ticket_links
 from rag_regression.tickets.ticket import Ticket
 from rag_regression.workflows.indexing import open_index
 from rag_regression.workflows.releases import load_release
@@ -47,7 +50,7 @@ class _Item(Reading):
     ticket: Ticket
 
 
-def open_precedents(project: Project, index: SearchIndex) -> PrecedentIndex | None:
+def open_precedents(project: Project, index: SearchIndex) -> Casebook | None:
     """The precedents that hold under this release's policies, or None if there are none."""
     settings = project.settings.assistant.precedents
     if not project.store.exists:
@@ -60,7 +63,7 @@ def open_precedents(project: Project, index: SearchIndex) -> PrecedentIndex | No
     else:
         vectors = index.embedder.embed([precedent.question for precedent in stored])
     precedents = [Precedent.model_validate(dict(precedent)) for precedent in stored]
-    return PrecedentIndex(precedents, vectors, [precedent.ticket_id for precedent in stored])
+    return Casebook(precedents, vectors, [precedent.ticket_id for precedent in stored])
 
 
 def _plan(project: Project, release: str) -> list[str]:
@@ -85,10 +88,19 @@ def _work(project: Project, release: str, items: Sequence[str]) -> list[str]:
     if not items:
         return []
     index, sanitizer = open_index(project, release), open_sanitizer(project)
-    return [
-        _read(_Item.model_validate_json(item), index, sanitizer, project.settings.privacy).model_dump_json()
-        for item in track(items, "Building precedents")
-    ]
+
+    def read(item: str) -> str:
+        return _read(
+            _Item.model_validate_json(item), index, sanitizer, project.settings.privacy
+        ).model_dump_json()
+
+    # Most of the time goes to models, which run outside the interpreter's lock.
+    pool = ThreadPoolExecutor(os.cpu_count())
+    try:
+        futures = [pool.submit(read, item) for item in items]
+        return [future.result() for future in track(futures, "Building precedents")]
+    finally:
+        pool.shutdown(cancel_futures=True)
 
 
 def _commit(project: Project, release: str, results: Sequence[str]) -> PrecedentSummary:
@@ -106,7 +118,7 @@ def _read(item: _Item, index: SearchIndex, sanitizer: Sanitizer, privacy: Privac
     )
     if not ticket.resolution or not (ticket.subject or ticket.body):
         return reading.model_copy(update={"reason": "no problem or no resolution"})
-    linked = tuple(dict.fromkeys(filter(None, map(index.kb.resolve_link, ticket_links(raw)))))
+    linked = linked_evidence(raw, index.kb)
     opened_at = raw.created_at or raw.updated_at
     precedent = Precedent(
         ticket_ref=item.ticket_ref,

@@ -5,12 +5,13 @@ from uuid import uuid4
 
 from rag_regression.assistant.assistant import Assistant
 from rag_regression.assistant.log import Feedback, LogEntry
+from rag_regression.assistant.request import Request
 from rag_regression.errors import UserError
 from rag_regression.project import Project
 from rag_regression.storage.precedents import precedents_stamp
 from rag_regression.storage.served import append_entries
 from rag_regression.workflows.assisting import open_assistant
-from rag_regression.workflows.drafting import LoggedReply, Request, log_entry, record_feedback
+from rag_regression.workflows.drafting import LoggedReply, log_entry, record_feedback
 from rag_regression.workflows.releases import list_releases, release_hash, resolve_release
 
 _MAX_UNLOGGED = 50_000
