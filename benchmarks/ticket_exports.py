@@ -5,6 +5,7 @@ import gzip
 import json
 import random
 import shutil
+import sys
 from collections.abc import Callable, Iterator
 from datetime import datetime, timedelta
 from itertools import islice
@@ -111,7 +112,13 @@ def as_zendesk(row: dict) -> dict:
         "requester": {"id": number, "name": row["requester_name"], "email": row["requester_email"]},
         "metric_set": {"reopens": int(row["reopened"])},
         "comments": [
-            {"id": number * 10 + n, "author_id": by, "public": public, "body": body, "created_at": row["created_at"]}
+            {
+                "id": number * 10 + n,
+                "author_id": by,
+                "public": public,
+                "body": body,
+                "created_at": row["created_at"],
+            }
             for n, (by, public, body) in enumerate(said)
         ],
     }
@@ -178,3 +185,7 @@ def write_export(folder: Path, format_name: str, count: int) -> Path:
     folder.mkdir(parents=True, exist_ok=True)
     write(folder / name, map(shape, tickets(count)))
     return folder / name
+
+
+if __name__ == "__main__":
+    write_export(Path(sys.argv[1]), sys.argv[2], int(sys.argv[3]))

@@ -12,14 +12,13 @@ from pathlib import Path
 from benchmarks.measure import COMMAND, Cost, measure, print_table
 from benchmarks.ticket_exports import FORMATS
 
-_WRITE = "import sys, pathlib, benchmarks.ticket_exports as e; e.write_export(pathlib.Path(sys.argv[1]), sys.argv[2], int(sys.argv[3]))"
 _COPY = "import sys, duckdb; duckdb.read_csv(sys.argv[1]).write_parquet(sys.argv[2])"
 _COSTS = ["Wall s", "CPU s", "Peak MB"]
 
 
 def make_export(project: Path, format_name: str, count: int) -> Path:
     """In a process of its own: a child's peak memory starts from its parent's."""
-    measure([sys.executable, "-c", _WRITE, project / "inbox", format_name, count])
+    measure([sys.executable, "-m", "benchmarks.ticket_exports", project / "inbox", format_name, count])
     return project / "inbox" / FORMATS[format_name][0]
 
 
@@ -38,7 +37,9 @@ def against_duckdb(count: int) -> list[list[object]]:
         costs["ingest, with scoring"] = ingest(project, f'"new":{count},')
         costs["ingest, nothing new"] = ingest(project, '"read":0,')
         os.utime(export)
-        costs["ingest, the same tickets exported again"] = ingest(project, f'"read":{count},"new":0,"updated":0')
+        costs["ingest, the same tickets exported again"] = ingest(
+            project, f'"read":{count},"new":0,"updated":0'
+        )
         size, baseline = export.stat().st_size / 1e6, costs["DuckDB, CSV to Parquet"].cpu_s
     return [
         [f"{count:,} ({size:.0f} MB)", name, *cost.cells(), f"{cost.cpu_s / baseline:.1f}"]

@@ -62,3 +62,5 @@ def ingest(
     else:
         print_summary(summary)
     say(score_tickets(opened).headline())
+    if summary.new or summary.updated:
+        say("`rag-regression clear-inbox` deletes the exports that were read in full.")

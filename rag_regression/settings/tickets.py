@@ -44,10 +44,14 @@ Column = Literal[
 class TicketQuery(Section):
     """A DuckDB query whose rows are tickets."""
 
-    database: Path | None = Field(None, description="A DuckDB file, opened read-only. Default: none.")
-    sql: str | None = Field(None, description="The query. Its columns are read like a table's.")
-    preset: Literal["fivetran_zendesk"] | None = Field(None, description="A built-in query, instead of sql.")
-    db_schema: str | None = Field(None, description="The schema in which the query's tables are looked up.")
+    database: Path | None = Field(default=None, description="A DuckDB file, opened read-only. Default: none.")
+    sql: str | None = Field(default=None, description="The query. Its columns are read like a table's.")
+    preset: Literal["fivetran_zendesk"] | None = Field(
+        default=None, description="A built-in query, instead of sql."
+    )
+    db_schema: str | None = Field(
+        default=None, description="The schema in which the query's tables are looked up."
+    )
 
     @model_validator(mode="after")
     def _has_one_query(self) -> Self:
@@ -65,21 +69,25 @@ class TicketSettings(Section):
         'path such as `"custom_fields.plan"`, or a Zendesk custom field\'s id.',
     )
     date_order: Literal["day-first", "month-first"] | None = Field(
-        None, description="How to read 01/02/2026 in a file whose other dates do not settle it."
+        default=None, description="How to read 01/02/2026 in a file whose other dates do not settle it."
     )
-    timezone: str = Field("UTC", description="The zone of times that name none, such as `Europe/Berlin`.")
+    timezone: str = Field(
+        default="UTC", description="The zone of times that name none, such as `Europe/Berlin`."
+    )
     statuses: dict[str, Status] = Field(
         default_factory=dict, description='Your own statuses or status codes: `"With billing" = "pending"`.'
     )
-    csat_max: int = Field(5, ge=2, le=100, description="The best rating in tables, such as 10 or 100.")
+    csat_max: int = Field(
+        default=5, ge=2, le=100, description="The best rating in tables, such as 10 or 100."
+    )
     ratings: dict[str, Annotated[int, Field(ge=1, le=5)]] = Field(
         default_factory=dict, description='Your own rating labels, from 1 to 5: `"Delighted" = 5`.'
     )
     bot_authors: tuple[str | int, ...] = Field(
-        (), description="Ids, names or email addresses of the authors that are your assistant."
+        default=(), description="Ids, names or email addresses of the authors that are your assistant."
     )
     assistant_tags: tuple[str, ...] = Field(
-        ("ai_agent", "answer_bot", "assistant_involved", "bot_handoff"),
+        default=("ai_agent", "answer_bot", "assistant_involved", "bot_handoff"),
         description="Tags that mean that the assistant took part.",
     )
     queries: dict[str, TicketQuery] = Field(

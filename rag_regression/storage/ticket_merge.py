@@ -88,7 +88,7 @@ class _Merge:
         if self._staging.people.rows:
             self._scan(self._staging.people)
             self._script("people")
-            self._db.execute("CREATE OR REPLACE TEMP VIEW staged AS FROM named_people")
+            self._db.register("staged", self._db.table("named_people"))
             self._script("taken_parts")
             self._db.execute(insert, {"now": self._now})
 

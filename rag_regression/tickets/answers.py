@@ -10,13 +10,14 @@ from rag_regression.tickets.phrases import CORRECTION
 _CORRECTION = re.compile(CORRECTION)
 _COURTESY = re.compile(
     r"(?:(?:ok(?:ay)?|great|perfect|sure|good|so|and|awesome|wonderful|excellent)\W+){0,2}"
-    r"(?:(?:ok(?:ay)?|great|perfect|sure|hi|hello|hey|cheers|bye|goodbye|noted|understood|got it|np|awesome|"
-    r"no problem|no worries|any ?time|my pleasure)\b(?:\W+\w+){0,3}\W*$"
+    r"(?:(?:ok(?:ay)?|great|perfect|sure|hi|hello|hey|cheers|bye|goodbye|noted|understood|got it|np|"
+    r"awesome|no problem|no worries|any ?time|my pleasure)\b(?:\W+\w+){0,3}\W*$"
     r"|(?:many )?thank(?:s| you)|you(?:'re| are) (?:very |most )?welcome|"
     r"(?:(?:i'm|i am|we're|we are) )?(?:so |very |really |always )?(?:glad|happy|pleased|sorry)\b|"
-    r"(?:that's |that is )?(?:great|good) (?:to (?:hear|know)|news)|(?:i |we )?(?:do )?(?:apologi[sz]e|hope)|"
+    r"(?:that's |that is )?(?:great|good) (?:to (?:hear|know)|news)|(?:i |we )?(?:do )?(?:apologi[sz]e|hope)\b|"
     r"(?:have|enjoy) (?:a|the rest|your) .{0,25}(?:day|week|weekend|evening|one)|take care|"
-    r"(?:please |just )?(?:let (?:me|us) know|feel free|do(?:n't| not) hesitate|bear with|rate (?:us|our|your))|"
+    r"(?:please |just )?(?:let (?:me|us) know|feel free|do(?:n't| not) hesitate|bear with|"
+    r"rate (?:us|our|your))|"
     r"(?:if|should) (?:you (?:have|need) (?:any|more|further)|there(?:'s| is) anything|anything else)|"
     r"(?:i|we)(?:'m|'re|'ll| am| are| will|'ve| have)? (?:now |going to |go ahead and |be )?"
     r"(?:clos(?:e|ed|ing)|mark(?:ed|ing)?|resolving|solving) (?:this|the|your|it)\b(?! account| workspace)|"
@@ -31,7 +32,11 @@ _COURTESY = re.compile(
 # "Sorry, refunds end after 30 days" opens with a courtesy and goes on to answer.
 _FURTHER_CLAUSE = re.compile(r"[,;:–—] | - | but ")
 _REQUEST = re.compile(r"(?:please |kindly )?(?:send|share|provide|attach|tell) (?:me|us)\b", re.IGNORECASE)
+_PAGE_LINK = re.compile(r"://[^/\s]+/\w")
+_SURVEY = re.compile(r"survey|satisfaction|\brate (?:us|our|your|this)", re.IGNORECASE)
+_POINTER = re.compile(r"\b(?:(?:have|did) you|does|what happens)\b|this helps", re.IGNORECASE)
 _LINK_WORDS = 12
+_JUDGED_CHARACTERS = 20_000
 
 
 def choose_answer(replies: Sequence[str]) -> str | None:
@@ -48,9 +53,11 @@ def choose_answer(replies: Sequence[str]) -> str | None:
 
 def substance(reply: str) -> int:
     """How many of a reply's words are neither courtesy nor a request for details."""
-    text = clean_text(reply[:20_000]).replace("’", "'")
-    words = sum(_informative_words(sentence) for sentence in sentences(text))
-    return words + _LINK_WORDS * bool(words and ("://" in text or "href" in reply))
+    start = reply[:_JUDGED_CHARACTERS]
+    words = sum(map(_informative_words, sentences(clean_text(start).replace("’", "'"))))
+    # "Have you seen this article?" is an answer. A goodbye's survey link and a signature's are not.
+    has_link = _PAGE_LINK.search(start) is not None and not _SURVEY.search(start)
+    return words + _LINK_WORDS * (has_link and (words > 0 or _POINTER.search(start) is not None))
 
 
 def is_small_talk(message: str) -> bool:

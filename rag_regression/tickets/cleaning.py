@@ -20,8 +20,9 @@ _EARLIER_MAIL = re.compile(
 )
 _MAIL_HEADER = re.compile(r"\*{0,2}(?:From|Sent|Date|To|Cc|Subject|Von|Gesendet|An|Betreff) ?:", re.I)
 _DISCLAIMER = re.compile(
-    r"\W{0,5}(?:(?:confidentiality|legal|privacy) (?:notice|note|statement|disclaimer)|disclaimer\s?:(?=.{0,300}"
-    r"(?:confidential|recipient|liab))|(?:this|the information (?:contained )?in this) (?:e-?mail|message|"
+    r"\W{0,5}(?:(?:confidentiality|legal|privacy) (?:notice|note|statement|disclaimer)|"
+    r"disclaimer\s?:(?=.{0,300}(?:confidential|recipient|liab))|"
+    r"(?:this|the information (?:contained )?in this) (?:e-?mail|message|"
     r"communication|transmission)\b.{0,120}\b(?:confidential|privileged|intended (?:only|solely))|"
     r"if you are not the intended recipient|please consider the environment|"
     r"diese e-?mail enthält vertrauliche|this e-?mail (?:has been (?:checked|scanned)|is a service from))",
@@ -52,7 +53,8 @@ _ADDRESSEE = (
     r"(?-i:[A-ZÀ-Þ][\w'-]*))"
 )
 _GREETING = re.compile(
-    rf"{_HELLO}(?:(?:[ /]{_ADDRESSEE}){{0,4}} ?(?:[,!:.]+(?:\s+|$)|[-–—] |\n|$)|(?: \w+){{1,2}}[,!]\n| (?=i\b))",
+    rf"{_HELLO}(?:(?:[ /]{_ADDRESSEE}){{0,4}} ?(?:[,!:.]+(?:\s+|$)|[-–—] |\n|$)"
+    r"|(?: \w+){1,2}[,!]\n| (?=i\b))",
     re.IGNORECASE,
 )
 _SIGNATURE_LINES = 8
@@ -113,14 +115,24 @@ def _without_quotes(text: str) -> str:
     if attribution := _ATTRIBUTION.search(text):
         before, after = text[: attribution.start()], text[attribution.end() :].lstrip()
         # Where the quotation is marked line by line, the reply may be below it or between its lines.
-        text = before + after if after.startswith(">") or not _says_something(before) else before
+        unquoted = "\n".join(line for line in after.split("\n") if not line.startswith(">"))
+        text = before + unquoted if after.startswith(">") or not _says_something(before) else before
     if earlier := _EARLIER_MAIL.search(text):
         own = text[: earlier.start()].rstrip("_-\n")
         if _says_something(own):
             text = own
         else:
             text = "\n".join(x for x in text[earlier.end() :].split("\n") if not _MAIL_HEADER.match(x))
-    return "\n".join(line for line in text.split("\n") if not line.startswith(">"))
+    return _without_outer_quotes(text)
+
+
+def _without_outer_quotes(text: str) -> str:
+    """Inside a message, or after a colon, ">" is as often a bullet or an error that the writer quotes."""
+    lines = text.split("\n")
+    own = [number for number, line in enumerate(lines) if line and not line.startswith(">")]
+    if not own or lines[own[-1]].endswith(":"):
+        return text
+    return "\n".join(lines[own[0] : own[-1] + 1])
 
 
 def _says_something(text: str) -> bool:

@@ -81,8 +81,8 @@ class DateReader:
             moment = self._local(text, row)
             if moment.year not in PLAUSIBLE_YEARS:
                 raise ValueError
-            if moment.tzinfo is None and self.zone is UTC:
-                return moment
+            if (moment.tzinfo or self.zone) is UTC:
+                return datetime.combine(moment, moment.time())
             return moment.replace(tzinfo=moment.tzinfo or self.zone).astimezone(UTC).replace(tzinfo=None)
         except OverflowError:
             raise ValueError from None

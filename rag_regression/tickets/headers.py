@@ -12,7 +12,8 @@ _JIRA_KEYS = "issue key, work item key, clave de incidencia, vorgangsschlüssel,
 # Best first: Jira has both "Issue key" and "Issue id", and a comments table both "ticket_id" and "id".
 _NAMES = {
     "ticket_id": f"ticket id, {_JIRA_KEYS}, case number, ticket number, ticket no, ticket nr, case id, "
-    "conversation id, id, request id, incident id, key, number, ticket, case, case no, issue id, reference, #",
+    "conversation id, id, request id, incident id, key, number, ticket, case, case no, issue id, "
+    "reference, #",
     "subject": "subject, ticket subject, case subject, summary, title, ticket title, ticket name, "
     "short description, betreff, zusammenfassung, asunto, resumen, objet, sujet, résumé, assunto, resumo",
     "body": "body, description, ticket description, case description, issue description, description text, "
@@ -24,9 +25,9 @@ _NAMES = {
     "status": "status, ticket status, case status, state, estado, statut, état",
     "status_category": "status category, categoría de estado, statuskategorie",
     "outcome": "outcome",
-    "csat": "csat, csat score, csat rating, satisfaction score, satisfaction rating, satisfaction rating score, "
-    "customer satisfaction rating, customer satisfaction, ticket satisfaction rating, satisfaction, "
-    "conversation rating, survey results, rating",
+    "csat": "csat, csat score, csat rating, satisfaction score, satisfaction rating, "
+    "satisfaction rating score, customer satisfaction rating, customer satisfaction, "
+    "ticket satisfaction rating, satisfaction, conversation rating, survey results, rating",
     "tags": "tags, labels, ticket tags, tag, label, etiquetas, stichwörter, étiquettes, case reason, "
     "category, ticket type",
     "reopened": "reopened, reopens, is reopened, was reopened, reopen count, count reopens",
@@ -34,10 +35,10 @@ _NAMES = {
     "knowledge article id, article",
     "assistant_involved": "assistant involved, bot involved, ai agent participated, ai involved",
     "assistant_answer": "assistant answer, bot answer, bot reply, bot response, ai answer, ai response",
-    "requester_name": "requester name, customer name, contact name, full name, requester, reporter, customer, "
-    "contact, supplied name, caller, informador, autor, rapporteur, name",
-    "requester_email": "requester email, customer email, contact email, reporter email, email, email address, "
-    "web email, supplied email",
+    "requester_name": "requester name, customer name, contact name, full name, requester, reporter, "
+    "customer, contact, supplied name, caller, informador, autor, rapporteur, name",
+    "requester_email": "requester email, customer email, contact email, reporter email, email, "
+    "email address, web email, supplied email",
     "requester_id": "requester id, reporter id, id del informador",
     "organization": "organization, organisation, organization name, organizations, company, company name, "
     "account name, account",

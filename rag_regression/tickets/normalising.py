@@ -5,13 +5,13 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from datetime import UTC, datetime
 from functools import reduce
-from unicodedata import normalize
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from rag_regression.tickets.dates import PLAUSIBLE_YEARS, DateReader
 from rag_regression.tickets.limits import CELL_TOO_LARGE, MAX_CELL_BYTES
+from rag_regression.tickets.parts import plain_characters
 from rag_regression.tickets.problems import NO_TEXT, ProblemLog
 from rag_regression.tickets.staging import TEXT_FIELDS
 from rag_regression.tickets.values import BLANKS, Vocabulary, read_flag, read_id, read_outcome, read_tags
@@ -22,7 +22,8 @@ NOT_TEXT = "it holds bytes that are not in the file's encoding; save the file as
 UNKNOWN_RATING = "the rating is left unknown; set csat_max or add it to [tickets.ratings]"
 _UNKNOWN_STATUS = "the status is left unknown; add it to [tickets.statuses]"
 _OTHER_SCALE = "the ratings are on another scale, so none is read; set csat_max or [tickets.ratings]"
-_COMBINING_ACCENT_BYTE = b"\xcc"
+_COMBINING_ACCENT = b"\xcc"  # the first byte of each
+_NO_BREAK_SPACE = "\u00a0".encode()
 _BLANKS = pa.array(BLANKS)
 
 
@@ -167,8 +168,8 @@ def _is_text(text: str) -> bool:
 
 def _trimmed(cells: Cells) -> pa.Array:
     text = pc.utf8_trim_whitespace(pa.array(cells, pa.string()))
-    # macOS writes an accent apart from its letter, and such a name would not match itself elsewhere.
-    if _COMBINING_ACCENT_BYTE in text.buffers()[2].to_pybytes():
-        text = pa.array([cell and normalize("NFC", cell) for cell in text.to_pylist()], pa.string())
+    data = text.buffers()[2].to_pybytes()
+    if _COMBINING_ACCENT in data or (not data.isascii() and _NO_BREAK_SPACE in data):
+        text = pa.array([cell and plain_characters(cell) for cell in text.to_pylist()], pa.string())
     blank = pc.is_in(text, _BLANKS)
     return pc.if_else(blank, None, text) if blank.true_count else text

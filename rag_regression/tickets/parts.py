@@ -1,21 +1,30 @@
 """The pieces of a ticket that helpdesks export apart from it, or that must be read together."""
 
 from datetime import datetime
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
+from unicodedata import normalize
 
-from pydantic import BaseModel
+from pydantic import AfterValidator, BaseModel
 
 Role = Literal["customer", "agent", "assistant"]
 
 
+def plain_characters(text: str) -> str:
+    """Accents joined to their letters, and ordinary spaces. Otherwise a name would not match itself."""
+    return text if text.isascii() else normalize("NFC", text).replace("\u00a0", " ")
+
+
+Text = Annotated[str, AfterValidator(plain_characters)]
+
+
 class Comment(BaseModel):
-    body: str
+    body: Text
     id: str | None = None
     # Left unset by a reader whose helpdesk gives only an author; `threads` works it out.
     role: Role | None = None
     public: bool | None = None
     author_id: str | None = None
-    author: str | None = None
+    author: Text | None = None
     author_email: str | None = None
     at: datetime | None = None
     # Posted by a workflow or an app: no agent, and the assistant only if settings say so.
@@ -26,7 +35,7 @@ class Person(BaseModel):
     """A user, or an organization."""
 
     id: str
-    name: str | None = None
+    name: Text | None = None
     email: str | None = None
     role: Role | None = None
 

@@ -120,7 +120,7 @@ class _PlainRecords:
 
 
 def _flatten(data: Json, prefix: str = "") -> Json:
-    flat = {}
+    flat: Json = {}
     for key, value in data.items():
         flat |= _flatten(value, f"{prefix}{key}.") if isinstance(value, dict) else {f"{prefix}{key}": value}
     return flat

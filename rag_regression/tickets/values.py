@@ -13,6 +13,7 @@ from rag_regression.tickets.parts import Role
 Meaning = TypeVar("Meaning")
 
 BLANKS = ("", "-", "--", "—", "null", "NULL", "Null", "None", "n/a", "N/A", "#N/A", "nan", "NaN", "\\N")
+_AS_JSON = json.JSONEncoder(ensure_ascii=False, default=str).encode
 
 
 def squash(text: str) -> str:
@@ -26,8 +27,10 @@ def as_text(value: object) -> str | None:
         return value
     if isinstance(value, float) and value.is_integer() and abs(value) < 1e15:
         return str(int(value))
-    if isinstance(value, bool | list | tuple | dict):
-        return json.dumps(value, ensure_ascii=False, default=str)
+    if isinstance(value, bool):
+        return "true" if value else "false"
+    if isinstance(value, (list, tuple, dict)):
+        return _AS_JSON(value)
     return str(value)
 
 
@@ -47,9 +50,9 @@ _STATUSES = _by_word(
         "erledigt, fertig, resuelto, resuelta, finalizada, finalizado, listo, résolu, terminé, resolvido, "
         "concluído",
         "finished": "closed, archived, geschlossen, cerrado, cerrada, fermé, fermée, fechado",
-        "closed": "cancelled, canceled, declined, rejected, duplicate, merged, won't do, won't fix, abandoned, "
-        "cannot reproduce, incomplete, closed without resolution, closed unresolved, closed no response, "
-        "cancelado, cancelada, abgebrochen, annulé",
+        "closed": "cancelled, canceled, declined, rejected, duplicate, merged, won't do, won't fix, "
+        "abandoned, cannot reproduce, incomplete, closed without resolution, closed unresolved, "
+        "closed no response, cancelado, cancelada, abgebrochen, annulé",
         "spam": "spam",
         "deleted": "deleted",
     }

@@ -27,8 +27,8 @@ Opener = Callable[[], AbstractContextManager[IO[bytes]]]
 DAMAGE = (EOFError, RuntimeError, gzip.BadGzipFile, lzma.LZMAError, zipfile.BadZipFile, zlib.error)
 DAMAGED = "the archive is damaged, cut short or has a password; download or pack it again"
 _TOO_LARGE = (
-    f"it unpacks to over the limit of {MAX_PACKING_RATIO} times its size or {MAX_UNPACKED_BYTES // MB // 1024} "
-    "GB; if it is a real export, unpack it yourself"
+    f"it unpacks to over the limit of {MAX_PACKING_RATIO} times its size or "
+    f"{MAX_UNPACKED_BYTES // MB // 1024} GB; if it is a real export, unpack it yourself"
 )
 
 

@@ -41,10 +41,10 @@ def delimited_rows(text: TextIO, collector: Collector) -> Iterator[Row]:
                 if unfinished and block is not None and _may_go_on(lines[start:]):
                     break
                 number += 1
-                cells, used = _mend(lines[start : offset + reader.line_num], delimiter, width, unfinished)
+                mended, used = _mend(lines[start : offset + reader.line_num], delimiter, width, unfinished)
                 start += used
-                if cells:
-                    yield number, cells
+                if mended:
+                    yield number, mended
                 elif unfinished and block is not None:
                     collector.set_aside(number, f"a quote is never closed, or {CELL_TOO_LARGE}")
                 else:

@@ -34,7 +34,7 @@ def is_json_lines(head: str) -> bool:
 
 def json_lines(text: TextIO, collector: Collector) -> Iterator[tuple[int, object]]:
     for number, line in enumerate(chain.from_iterable(line_blocks(text)), start=1):
-        if line := line.strip().lstrip("\ufeff"):
+        if line := line.strip().lstrip("\ufeff").removesuffix(","):
             try:
                 value = from_json(line)
             except (UnicodeError, TypeError):

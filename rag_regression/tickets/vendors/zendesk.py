@@ -78,7 +78,7 @@ def _read_ticket(record: Record) -> None:
         assignee_id=text_of(data.get("assignee_id") or get("assignee", "id")),
         organization_id=organization_key(text_of(data.get("organization_id"))),
         copied_ids=tuple(map(str, (*copied, *collaborators, *(data.get("email_cc_ids") or ())))),
-        people=tuple(_person(person) for person in embedded if dig(person, "id")),
+        people=tuple(_person(person) for person in embedded if person and dig(person, "id")),
     )
     listed = data.get("comments") or ()
     comments = [comment for entry in listed if (comment := _comment(record, entry))]

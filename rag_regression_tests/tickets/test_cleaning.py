@@ -1,0 +1,81 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from rag_regression.tickets.cleaning import clean_text, find_links, ticket_links
+from rag_regression.tickets.ticket import Message, Ticket
+
+SAID = "The export fails."
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"Hi team,\n\n{SAID}\n\nKind regards,\nAna Voss\nVoss Ltd\n+1 202 555 0100",
+        f"Hello, {SAID}\n\nThanks, Ana",
+        f"Dear Mr. Lind,\r\n{SAID}\r\n-- \r\nAna | Operations",
+        f"{SAID}\n\n> Try again.\n> Bo",
+        f"{SAID}\n\nSent from my iPhone",
+        f"{SAID}\n\nThis email and any attachments are confidential.\nDelete it if it is not yours.",
+        f"{SAID}\n\nOn Mon, 5 Jan 2026 at 09:12, Bo <bo@example.com>\nwrote:\n> Try again.",
+        f"On 5 Jan 2026, Bo wrote:\n> Does it work?\n\n{SAID}",
+        f"{SAID}\n________________\nFrom: Bo\nSent: Monday\n\nTry again.",
+        f"FYI\n---------- Forwarded message ---------\nFrom: Ana\nSubject: Help\n\n{SAID}",
+        "<html><head><style>p {}</style></head><p>Hi,</p><p>The <b>export</b>\nfails.&nbsp;</p></html>",
+        f'<div>{SAID}</div><div class="gmail_quote"><div>Try</div> again.</div>',
+    ],
+)
+def test_wrapping_goes(text):
+    assert clean_text(text) == SAID
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Set <your-token> where a < b, then open /a?x=1&copy=2",
+        "Thanks!",
+        "It broke.\nThanks\nAlso, how do I export it?",
+        "Highlighting is gone.",
+        "Which plan is best?\nBest for small teams, that is.",
+        "Go to Settings > Billing.",
+        "It says:\n> Quota exceeded",
+        "Two things.\n> Search is slow\nAnd the rest is fine.",
+    ],
+)
+def test_what_the_customer_said_stays(text):
+    assert clean_text(text) == text
+
+
+def test_html_keeps_its_lines():
+    assert clean_text("<p>Steps:</p><ol><li><p>Open</p></li><li>Save<br>twice</li></ol>") == (
+        "Steps:\n\n- Open\n\n- Save\ntwice"
+    )
+
+
+def test_links_are_found_in_every_markup_but_not_in_quotations():
+    text = (
+        '<a href="https://a.example/x?a=1&amp;b=2">x</a> <a href="/hc/articles/5">y</a> (https://b.example/y#z).\n'
+        "[t](https://c.example/a_(b)) [t|https://d.example/j]\n> https://quoted.example/"
+    )
+    assert find_links(text) == [
+        "https://a.example/x?a=1&b=2",
+        "/hc/articles/5",
+        "https://b.example/y#z",
+        "https://c.example/a_(b)",
+        "https://d.example/j",
+    ]
+
+
+def test_a_tickets_links_are_those_that_its_agent_gave_in_public():
+    said = [("customer", True, "c"), ("agent", False, "n"), ("assistant", True, "b"), ("agent", True, "a")]
+    messages = tuple(Message(role=r, public=p, body=f"https://x.example/{page}") for r, p, page in said)
+    ticket = Ticket(ticket_id="1", linked_kb_article="a.md", messages=messages)
+    assert ticket_links(ticket) == ["a.md", "https://x.example/a"]
+
+
+PIECES = ["<p>", "</div>", "<br>", "\n", "> ", "--", "Hi,", "Thanks", " ", "On 1 May, Bo wrote:", "word"]
+
+
+@given(st.lists(st.sampled_from(PIECES)).map("".join))
+def test_cleaning_never_loses_a_message_that_opens_with_its_point(rest):
+    assert clean_text(f"{SAID}\n{rest}").startswith(SAID)
