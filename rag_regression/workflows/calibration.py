@@ -128,7 +128,7 @@ def _save(project: Project, calibrations: Sequence[Calibration]) -> list[str]:
             saved = saved.updated(calibration)
         write_file(project.paths.calibration, saved.model_dump_json(indent=2) + "\n")
     # A checkout in CI has the committed files and no databases.
-    if not project.store.is_lost():
+    if not project.store.is_lost:
         from rag_regression.storage.judge import record_calibrations
 
         record_calibrations(project.store, calibrations)
