@@ -82,9 +82,9 @@ def _named_parts(section: Section, is_policy: bool, settings: KbSettings) -> Ite
 
 
 def _questions(blocks: Sequence[Block]) -> list[_Part]:
-    asked = {position: question for position, block in enumerate(blocks[:-1]) if (question := _question(block))}
-    if blocks and _QUESTION.match(blocks[-1].text) and (last := _question(blocks[-1])):
-        asked[len(blocks) - 1] = last
+    # A closing "Need more help?" has no answer.
+    answered = blocks[:-1] if blocks and blocks[-1].kind == "bold" else blocks
+    asked = {position: question for position, block in enumerate(answered) if (question := _question(block))}
     starts = sorted({0, *asked, len(blocks)})
     return [_Part(blocks[start:end], asked.get(start)) for start, end in pairwise(starts)]
 
@@ -92,9 +92,7 @@ def _questions(blocks: Sequence[Block]) -> list[_Part]:
 def _question(block: Block) -> str | None:
     if block.kind in ("paragraph", "bold") and (marked := _QUESTION.match(block.text)):
         return marked[1][:200].strip()
-    if block.kind == "bold" and block.text.endswith(("?", "？")):
-        return " ".join(block.text.split())
-    return None
+    return block.lead if block.kind in ("paragraph", "bold") and block.lead.endswith(("?", "？")) else None
 
 
 def _rules(blocks: Sequence[Block]) -> list[_Part]:

@@ -17,6 +17,8 @@ class Block:
     level: int = 0
     anchors: tuple[str, ...] = ()
     links: tuple[tuple[str, str], ...] = ()
+    # The words in bold that it opens with.
+    lead: str = ""
 
 
 @dataclass(frozen=True)

@@ -28,7 +28,7 @@ def _as_list(value: object) -> object:
 
 
 def _as_date(value: object) -> object:
-    spelled = re.match(r"(\d{4})[-/.](\d\d?)[-/.](\d\d?)(?!\d)", str(value))
+    spelled = re.match(r"(\d{4})[-/.](\d\d?)[-/.](\d\d?)(?!\d)", str(value) if isinstance(value, str | date) else "")
     if not spelled:
         raise ValueError("write the date as YYYY-MM-DD")
     return date(*map(int, spelled.groups()))

@@ -72,5 +72,5 @@ def _read_article(record: Any, source: str, folder_locale: str | None) -> tuple[
         "language": locale,
         "draft": record.get("draft") or str(record.get("status")) == _FRESHDESK_DRAFT,
     }
-    document = Document(path, validate_front_matter(stated, source), html_blocks(body))
+    document = Document(path, validate_front_matter(stated, source), html_blocks(body, source))
     return str(record.get("updated_at") or ""), document

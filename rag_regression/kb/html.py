@@ -3,18 +3,25 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import accumulate
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
+from rag_regression.errors import UserError
 from rag_regression.kb.document import Block, BlockKind, Document
 from rag_regression.kb.front_matter import validate_front_matter
 
+MAX_NESTING = 5000
+
+_NESTING_TAG = re.compile(r"<(/?)(?:div|section|blockquote|ul|ol|dl|table|span|font|b|i|em|strong)[\s>]", re.I)
 _HEADINGS = {f"h{level}": level for level in range(1, 7)}
 _BREAKING = frozenset(
     """p div section article main header footer aside blockquote pre ul ol li dl dt dd table tr caption
     details summary figure figcaption hr h1 h2 h3 h4 h5 h6""".split()  # noqa: SIM905
 )
 _BOLD = frozenset({"b", "strong", "summary", "dt"})
+# Their ids belong to the site's layout, and name no section.
+_WRAPPERS = frozenset({"body", "main", "article", "header", "div"})
 _UNSEEN = "script, style, template, noscript, svg, iframe, nav, .headerlink, .hash-link"
 _EXPLICIT_ANCHOR = re.compile(r"\{(?::\s?|/\*\s?)?#([^\s{}*]+)\s?(?:\*/)?\}$|\[#([^\s\[\]]+)\]$")
 _INVISIBLE = dict.fromkeys(map(ord, "\u200b\ufeff\u00ad"))
@@ -22,23 +29,32 @@ _INVISIBLE = dict.fromkeys(map(ord, "\u200b\ufeff\u00ad"))
 
 def read_html(html: str, doc_id: str, source: object) -> Document:
     """A saved page, without its site's furniture. `<meta name=…>` tags serve as front matter."""
-    page = LexborHTMLParser(html)
+    page = _parse(html, source)
     stated: dict[str, object] = {
         tag.attributes["name"] or "": tag.attributes.get("content") for tag in page.css("meta[name]")
     }
     if canonical := page.css_first("link[rel=canonical]"):
         stated.setdefault("url", canonical.attributes.get("href"))
-    if title := page.css_first("h1") or page.css_first("head title"):
-        stated["title"] = " ".join(block.text for block in _blocks_of(title))
     articles = page.css("article")
     content = articles[0] if len(articles) == 1 else page.css_first("main, [role=main]")
     if content is None:
         _remove(page.body, "body > header, body > footer, body > aside, [role=navigation]")
-    return Document(doc_id, validate_front_matter(stated, source), _blocks_of(content or page.body))
+    blocks = _blocks_of(content or page.body)
+    if not any(block.level == 1 for block in blocks) and (title := page.css_first("head title")):
+        stated.setdefault("title", title.text())
+    return Document(doc_id, validate_front_matter(stated, source), blocks)
 
 
-def html_blocks(fragment: str) -> tuple[Block, ...]:
-    return _blocks_of(LexborHTMLParser(fragment).body)
+def html_blocks(fragment: str, source: object) -> tuple[Block, ...]:
+    return _blocks_of(_parse(fragment, source).body)
+
+
+def _parse(html: str, source: object) -> LexborHTMLParser:
+    """The parser's time grows with the square of the depth, so that is checked first."""
+    depths = accumulate(-1 if slash else 1 for slash in _NESTING_TAG.findall(html))
+    if max(depths, default=0) > MAX_NESTING:
+        raise UserError(f"{source} has over {MAX_NESTING:,} nested or unclosed tags. Close them.")
+    return LexborHTMLParser(html)
 
 
 def _blocks_of(root: LexborNode | None) -> tuple[Block, ...]:
@@ -82,6 +98,7 @@ class _BlockWriter:
     _marker: str = ""
     _kind: BlockKind = "paragraph"
     _level: int = 0
+    _lead: str = ""
     _all_bold: bool = True
     _bold_depth: int = 0
     _code_depth: int = 0
@@ -94,7 +111,7 @@ class _BlockWriter:
             self._break(tag)
         self._bold_depth += tag in _BOLD
         self._code_depth += tag == "pre"
-        if anchor := attributes.get("id") or (tag == "a" and attributes.get("name")):
+        if tag not in _WRAPPERS and (anchor := attributes.get("id") or (tag == "a" and attributes.get("name"))):
             self._anchors.insert(0 if tag in _HEADINGS else len(self._anchors), anchor)
         if (link := attributes.get("href") or attributes.get("src")) and not link.startswith("data:"):
             self._links.append((" ".join(node.text().split()) if tag == "a" else "", link))
@@ -106,7 +123,7 @@ class _BlockWriter:
         elif tag == "tr":
             self._open_item("row")
         elif tag in ("td", "th") and self._pieces and self._pieces[-1] != "\n":
-            self._pieces.append(" | ")
+            self._pieces.append("| " if self._pieces[-1].endswith(" ") else " | ")
         elif tag == "br":
             self._line_break()
         elif tag == "pre" and not self._item_depth:
@@ -134,6 +151,7 @@ class _BlockWriter:
                 text = text.lstrip()
         if text:
             self._all_bold &= self._bold_depth > 0 or not any(map(str.isalnum, text))
+            self._lead += text if self._all_bold else ""
             self._pieces.append(self._marker + text)
             self._marker = ""
 
@@ -146,9 +164,10 @@ class _BlockWriter:
                 text = text[: explicit.start()].rstrip()
         if text:
             kind = "bold" if self._kind == "paragraph" and self._all_bold else self._kind
-            self.blocks.append(Block(kind, text, self._level, tuple(self._anchors), tuple(self._links)))
+            lead = " ".join(self._lead.split())
+            self.blocks.append(Block(kind, text, self._level, tuple(self._anchors), tuple(self._links), lead))
             self._anchors, self._links = [], []
-        self._pieces, self._kind, self._level, self._all_bold = [], "paragraph", 0, True
+        self._pieces, self._kind, self._level, self._lead, self._all_bold = [], "paragraph", 0, "", True
 
     def _break(self, tag: str) -> None:
         if tag in _HEADINGS or not (self._item_depth or self._kind == "heading"):

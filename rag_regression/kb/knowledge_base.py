@@ -84,7 +84,8 @@ class KnowledgeBase:
         # Site generators drop the number that orders a file: `02-billing.md` is served as `billing`.
         paths = {(re.sub(r"(?:^|(?<=/))\d{1,3}[-_.](?=[a-zA-Z])", "", d), d) for d in self.doc_ids}
         urls = {(chunk.url.partition("#")[0], chunk.doc_id) for chunk in self.chunks if chunk.url}
-        live = sorted(paths | urls | {(doc_id, doc_id) for doc_id in self.doc_ids})
+        numbers = {(found[1], d) for d in self.doc_ids if (found := re.search(r"(?:^|/)(\d{5,})-[^/]*$", d))}
+        live = sorted(paths | urls | numbers | {(doc_id, doc_id) for doc_id in self.doc_ids})
         served = {parse_address(link).segments for link, _ in live}
         moved = [(old, new) for old, new in self.redirects.items() if parse_address(old).segments not in served]
         return LinkIndex([*live, *moved])

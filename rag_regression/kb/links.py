@@ -3,13 +3,13 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from urllib.parse import unquote, urlsplit
 
 LOCALE = re.compile(r"[a-z]{2}(?:[-_](?:[a-z]{2}|hans|hant|\d{3}))?", re.IGNORECASE)
 
-_ARTICLE_NUMBER = re.compile(r"(?:^|/)articles?/(\d+)|^(\d+)$")
-_HELP_CENTRE = re.compile(r"\b(?:help|support|docs?|kb|hc|knowledge|faq|articles?|guides?|solutions|wiki|learn)")
+_ARTICLE_NUMBER = re.compile(r"(?:^|/)articles?/(\d+)(?![a-z\d])-?([^/]*)")
+_HELP_CENTRE = re.compile(r"\b(?:help|support|knowledge|documentation|(?:doc|kb|hc|faq|article|guide|wiki)s?\b)")
 _HOST_FIRST = re.compile(r"(?:[\w-]+\.)+[a-z]{2,}(?::\d+)?/", re.IGNORECASE)
 _EXTENSION = re.compile(r"\.(?:mdx?|markdown|html?)$")
 _END = re.compile(r"[\s|<>\"\]]")
@@ -26,6 +26,8 @@ class Address:
     segments: tuple[str, ...]
     anchor: str
     is_help_page: bool
+    # The words after a helpdesk article's number, which follow its title.
+    slug: str = ""
 
 
 def parse_address(link: str) -> Address:
@@ -42,7 +44,7 @@ def parse_address(link: str) -> Address:
         segments.pop()
     locales = [part for part in segments[:-1] if LOCALE.fullmatch(part) and part not in ("kb", "hc")]
     if number := _ARTICLE_NUMBER.search(path):
-        segments = [number[1] or number[2]]
+        segments = [number[1]]
     elif locales:
         segments.remove(locales[0])
     return Address(
@@ -51,6 +53,7 @@ def parse_address(link: str) -> Address:
         segments=tuple(segments),
         anchor=unquote(url.fragment).partition(":~:")[0],
         is_help_page=bool(_HELP_CENTRE.search(f"{host}/{path.rpartition('/')[0]}")),
+        slug=number[2] if number else "",
     )
 
 
@@ -82,7 +85,7 @@ class LinkIndex:
             if is_vague or not self._is_ours(link, ending):
                 return None
             return _choose(whole or found, link.locale)
-        return None
+        return self.find(replace(link, segments=(link.slug,), slug="")) if link.slug else None
 
     def _is_ours(self, link: Address, ending: tuple[str, ...]) -> bool:
         """Another site may well have a page called `pricing`, or a ticket with an article's number."""
@@ -90,7 +93,8 @@ class LinkIndex:
             return len(link.segments) == 1
         if not link.site or link.site in self._sites:
             return True
-        return not self._sites and (link.is_help_page or len(ending) > 1 or "-" in ending[0])
+        is_distinctive = len(ending) > 1 or ending[0].count("-") >= (1 if ending == link.segments else 2)
+        return not self._sites and (link.is_help_page or is_distinctive)
 
 
 def _choose(found: list[tuple[Address, str]], locale: str) -> str | None:

@@ -2,9 +2,11 @@
 
 import re
 from functools import cache
+from itertools import groupby
 
 from markdown_it import MarkdownIt
 from markdown_it.rules_block import StateBlock, html_block
+from markdown_it.rules_block.table import escapedSplit, table
 from markdown_it.rules_inline import StateInline
 
 from rag_regression.kb.document import Document
@@ -20,15 +22,19 @@ _HTML_TAGS = frozenset(
 _TAG = re.compile(r"""</?([A-Za-z][\w.]*+)(?:\s(?:"[^"]*+"|\{[^{}]*+\}|=>|[^<>]){0,2000}+)?/?>""")
 _COMMENT = re.compile(r"<!--.{0,2000}?-->|\{/\*(?!\s?#).{0,2000}?\*/\}", re.DOTALL)
 _CAPTION = re.compile(r'\b(?:title|label|summary)="([^"<]+)"')
-_SCRIPT = re.compile(r"""import\s.{0,500}?["'];?\s*$|import\s+\{|export\s+(?:const|default|function)\s""")
+_SCRIPT = re.compile(r"""import (?:\w+,? )?(?:\{|\* as |(?:from )?["'])|export (?:const|default|function) """)
+_UNSEEN = {"<!--": "-->", "<script": "</script>", "<style": "</style>"}
 _ADMONITION = re.compile(r":{3,}[a-z]*+[ \[]?(.*?)\]?$", re.MULTILINE)
 
 
 def read_markdown(text: str, doc_id: str, source: object) -> Document:
     front_matter, body = split_front_matter(text, source)
-    components = {name for name in re.findall(r"</([A-Z][\w.]*)>", body)}
-    html = _parser(is_mdx=doc_id.lower().endswith(".mdx")).render(body, {"components": components})
-    return Document(doc_id, front_matter, html_blocks(html))
+    known = {
+        "components": set(re.findall(r"</([A-Z][\w.]*)>", body)),
+        "closed": [opening for opening, end in _UNSEEN.items() if body.rfind(opening) < body.rfind(end)],
+    }
+    html = _parser(is_mdx=doc_id.lower().endswith(".mdx")).render(body, known)
+    return Document(doc_id, front_matter, html_blocks(html, source))
 
 
 @cache
@@ -36,17 +42,46 @@ def _parser(*, is_mdx: bool) -> MarkdownIt:
     # Past maxNesting the parser drops text, so it is far above any real list.
     parser = MarkdownIt("commonmark", {"maxNesting": 100}).enable(["table", "strikethrough"])
     parser.block.ruler.at("html_block", _unseen_block, {"alt": ["paragraph"]})
+    parser.block.ruler.at("table", _whole_table, {"alt": ["paragraph", "reference"]})
     parser.inline.ruler.at("html_inline", _markup)
-    # MDX indents what its components wrap, and so has no indented code.
-    return parser.disable("code") if is_mdx else parser
+    if is_mdx:
+        # MDX indents what its components wrap, and so has no indented code.
+        parser.disable("code").block.ruler.before("html_block", "component", _component, {"alt": ["paragraph"]})
+    return parser
+
+
+def _line(state: StateBlock, number: int) -> str:
+    return state.src[state.bMarks[number] + state.tShift[number] : state.eMarks[number]]
+
+
+def _whole_table(state: StateBlock, start: int, end: int, silent: bool) -> bool:
+    """A table, with the cells that the standard drops from a row that is wider than the header."""
+    first = len(state.tokens)
+    if not table(state, start, end, silent):
+        return False
+    cells = (token for token in state.tokens[first:] if token.type == "inline")
+    for line, (*others, last) in groupby(cells, key=lambda cell: cell.map[0] if cell.map else start):
+        written = escapedSplit(_line(state, line).strip().removeprefix("|"))
+        last.content += "".join(f" | {cell}" for cell in written[len(others) + 1 :] if cell.strip())
+    return True
+
+
+def _component(state: StateBlock, start: int, _end: int, silent: bool) -> bool:
+    """A component's tag on a line of its own, after which a heading or a list can start."""
+    tag = _TAG.fullmatch(_line(state, start).rstrip())
+    if not tag or tag[1] not in state.env["components"]:
+        return False
+    if not silent:
+        state.push("html_block", "", 0).content = _tag_as_html(tag[0], tag[1], {tag[1]}) or ""
+        state.line = start + 1
+    return True
 
 
 def _unseen_block(state: StateBlock, start: int, end: int, silent: bool) -> bool:
     """Comments, scripts and MDX's imports. Other HTML is read inline, so that Markdown inside it counts."""
-    line = state.src[state.bMarks[start] + state.tShift[start] : state.eMarks[start]]
-    for opening, closing in (("<!--", "-->"), ("<script", "</script>"), ("<style", "</style>")):
-        if line.startswith(opening) and state.src.find(closing, state.bMarks[start]) >= 0:
-            return html_block(state, start, end, silent)
+    line = _line(state, start)
+    if line.startswith(tuple(state.env["closed"])):
+        return html_block(state, start, end, silent)
     if silent or state.level or not _SCRIPT.match(line):
         return False
     state.line = next((number for number in range(start + 1, end) if _ends_script(state, number)), end)

@@ -104,7 +104,9 @@ class SearchIndex:
         for doc_id, boost in boosts.items():
             if (number := self.article_numbers.get(doc_id_of(doc_id))) is not None:
                 by_article[number] += boost
-        chosen = self._spread(rows, self.passage_scores(query, similarities) + by_article[self.article_of], top_k)
+        scores = self.passage_scores(query, similarities) + by_article[self.article_of]
+        self._lift_identifier(query, rows, scores)
+        chosen = self._spread(rows, scores, top_k)
         coverage = self.wording.passages.coverage(self._covered(query), np.array([row for row, _ in chosen]))
         return [
             Hit(self.kb.chunks[row], score, float(similarities[row]), float(covered))
@@ -133,6 +135,13 @@ class SearchIndex:
         best = np.full(len(self.article_numbers), -1, dtype=np.float32)
         np.maximum.at(best, self.article_of, scores)
         return best
+
+    def _lift_identifier(self, query: str, rows: NDArray[np.intp], scores: Scores) -> None:
+        """The best chunk that holds the query's error code comes first, however little else it shares."""
+        holders = rows[self.wording.identifiers_held(query[:MAX_QUERY_CHARACTERS])[rows] == 1]
+        if len(holders):
+            best = holders[scores[holders].argmax()]
+            scores[best] = max(scores[best], np.nextafter(scores[rows].max(), np.float32(np.inf)))
 
     def _covered(self, query: str) -> list[str]:
         """A word that the KB knows only by a synonym must not count as missing."""

@@ -1,7 +1,7 @@
 """Which section of the KB answers a ticket."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,14 +12,15 @@ from rag_regression.kb.filters import Filter
 from rag_regression.kb.ids import doc_id_of, section_id_of
 from rag_regression.kb.knowledge_base import KnowledgeBase
 from rag_regression.kb.search import SearchIndex
-from rag_regression.mining.evidence_history import Example, History
+from rag_regression.mining.evidence_examples import Example, routine_articles, without_links_to
+from rag_regression.mining.evidence_history import History
 from rag_regression.mining.evidence_model import Model, as_table
 from rag_regression.mining.evidence_signals import Thread, text_signals, thread_vector
 from rag_regression.tickets.cleaning import ticket_links
 from rag_regression.tickets.ticket import Ticket
 
 ARTICLES = 5
-CONFIDENT_FROM = 0.83
+CONFIDENT_FROM = 0.82
 
 _MAX_FITTED_EXAMPLES = 1000
 # Fitting compares each example with every chunk, so a very large KB gets fewer.
@@ -53,11 +54,12 @@ def linked_evidence(ticket: Ticket, kb: KnowledgeBase) -> tuple[str, ...]:
 class Suggester:
     def __init__(self, index: SearchIndex, examples: Sequence[Example] = ()) -> None:
         """The examples come in order of worth: the first ones set the weights."""
-        self.index, self._examples = index, examples
-        self._history = History(examples, index.article_numbers) if examples else None
-        self._model = Model.fit(self._lessons(self._history)) if self._history else Model.starting()
+        self.index = index
+        self.routine_articles = routine_articles(examples)
+        self._examples = without_links_to(self.routine_articles, examples)
+        self._history, self._model = _learn(index, self._examples) if self._examples else (None, Model.starting())
         self._chosen_sections: defaultdict[str, Counter[str]] = defaultdict(Counter)
-        for section in (chosen for example in examples for chosen in example.evidence if "#" in chosen):
+        for section in (chosen for example in self._examples for chosen in example.evidence if "#" in chosen):
             self._chosen_sections[doc_id_of(section)][section] += 1
 
     def suggest(self, ticket: Ticket, ticket_ref: str | None = None) -> Suggestion:
@@ -69,10 +71,11 @@ class Suggester:
             return Suggestion(confident=False, confidence=0, evidence=())
         vector = thread_vector(index.embedder.embed(thread.texts))
         signals = text_signals(index, thread, vector)
-        signals["history"] = self._recall(thread, vector, ticket.ticket_id, ticket_ref)
+        if self._history:
+            signals |= self._history.signals(thread, vector, self._own_rows(thread, ticket.ticket_id, ticket_ref))
         chance = self._model.chances(as_table(signals)[eligible])
         best = np.argsort(-chance, kind="stable")[:ARTICLES]
-        chance *= self._fit(signals, eligible[best[0]])
+        chance *= _fit(signals, eligible[best[0]])
 
         passages = index.passage_scores(" ".join(thread.texts), index.vectors @ vector)
         ranked = [
@@ -102,26 +105,28 @@ class Suggester:
         rows = np.flatnonzero(self.index.article_of == self.index.article_numbers[doc_id])
         return section_id_of(chunks[max(rows.tolist(), key=worth)].id)
 
-    def _fit(self, signals: dict[str, Scores], article: int) -> float:
-        if signals["identifiers"][article] > 0 or signals["history"][article] > 3:
-            return 1
-        return float(np.interp(signals["passage_meaning"][article], [_FITS_FROM, _FITS_FULLY], [0.2, 1]))
-
-    def _recall(self, thread: Thread, vector: Vectors, ticket_id: str, ticket_ref: str | None) -> Scores:
-        if self._history is None:
-            return np.zeros(len(self.index.article_numbers), dtype=np.float32)
+    def _own_rows(self, thread: Thread, ticket_id: str, ticket_ref: str | None) -> list[int]:
         # Two helpdesks can use one id, so without a ref the question must agree too.
-        own = [
+        return [
             row
             for row, example in enumerate(self._examples)
             if (ticket_ref and example.ticket_ref == ticket_ref)
             or (example.ticket_id == ticket_id and example.thread.question == thread.question)
         ]
-        return self._history.signal(thread, vector, own)
 
-    def _lessons(self, history: History) -> Iterator[tuple[Scores, list[int]]]:
-        count = min(_MAX_FITTED_EXAMPLES, _MAX_FITTED_COMPARISONS // len(self.index.vectors) + 1)
-        for row, example in enumerate(self._examples[:count]):
-            signals = text_signals(self.index, example.thread, example.vector)
-            signals["history"] = history.signal_of_example(row)
-            yield as_table(signals), [self.index.article_numbers[doc_id] for doc_id in example.articles]
+
+def _learn(index: SearchIndex, examples: Sequence[Example]) -> tuple[History, Model]:
+    fitted = examples[: min(_MAX_FITTED_EXAMPLES, _MAX_FITTED_COMPARISONS // len(index.vectors) + 1)]
+    by_text = [text_signals(index, example.thread, thread_vector(example.vectors)) for example in fitted]
+    expected = np.mean([Model.starting().chances(as_table(signals)) for signals in by_text], axis=0)
+    history = History(examples, index.article_numbers, expected)
+    tables = (as_table(signals | history.signals_of_example(row)) for row, signals in enumerate(by_text))
+    right = ([index.article_numbers[doc_id] for doc_id in example.articles] for example in fitted)
+    return history, Model.fit(zip(tables, right, strict=True))
+
+
+def _fit(signals: dict[str, Scores], article: int) -> float:
+    """From 0 to 1, how far anything but the weakness of its rivals speaks for an article."""
+    by_meaning = np.interp(signals["passage_meaning"][article], [_FITS_FROM, _FITS_FULLY], [0.2, 1])
+    by_history = 2 * signals["history_share"][article] if "history_share" in signals else 0
+    return float(min(1, max(by_meaning, by_history, signals["identifiers"][article])))

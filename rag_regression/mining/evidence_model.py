@@ -33,7 +33,9 @@ _RANKING = {
     "name_in_reply": _Prior(1.6, 0.7),
     "share_of_name_in_reply": _Prior(2.0, 0.7),
     # However the examples fall, a reviewer's choice for the same question counts.
-    "history": _Prior(0.8, 0.3, lowest=0.8),
+    "history": _Prior(0.8, 0.2, lowest=0.6),
+    "history_share": _Prior(3.0, 1.0, lowest=2.0),
+    "favour": _Prior(0.4, 0.15),
 }
 # A softmax overstates its surest answers, so a second model gives the chance that its first is right.
 _CALIBRATION = {
@@ -75,8 +77,9 @@ class Model:
 
 
 def as_table(signals: Mapping[str, Scores]) -> Scores:
-    """A row per article, and a column per weight."""
-    return np.column_stack([signals[name] for name in _RANKING])
+    """A row per article, and a column per weight. A signal that is not given is zero."""
+    absent = np.zeros_like(signals["passage_meaning"])
+    return np.column_stack([signals.get(name, absent) for name in _RANKING])
 
 
 def _right_or_wrong(table: NDArray[np.floating], shares: Floats) -> Floats:

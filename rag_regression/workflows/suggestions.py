@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
 
@@ -13,8 +13,8 @@ from rag_regression.inference.embeddings import Embedder
 from rag_regression.kb.ids import doc_id_of
 from rag_regression.kb.knowledge_base import KnowledgeBase
 from rag_regression.mining.evidence import Suggester, linked_evidence
-from rag_regression.mining.evidence_history import Example
-from rag_regression.mining.evidence_signals import Thread, thread_vector
+from rag_regression.mining.evidence_examples import Example
+from rag_regression.mining.evidence_signals import Thread
 from rag_regression.progress import progress_bar, track
 from rag_regression.project import Project
 from rag_regression.storage.kb import load_evidence_vectors, refs_that_may_link, replace_evidence_vectors
@@ -43,19 +43,11 @@ class TicketEvidence:
     evidence: list[ArticleEvidence]
 
 
-@dataclass(frozen=True)
-class _Lesson:
-    thread: Thread
-    evidence: tuple[str, ...]
-    ticket_ref: str | None
-    ticket_id: str | None = None
-
-
 def open_suggester(project: Project, release: str | None) -> Suggester:
     """It reads tickets as they were written, so it uses the local model even where an endpoint is set."""
     index = open_index(project, release, local=True)
-    lessons = _lessons(project, index.kb)
-    return Suggester(index, _embed(project, index.embedder, lessons))
+    examples = _examples(project, index.kb)
+    return Suggester(index, _embed(project, index.embedder, examples))
 
 
 def suggest_for_file(project: Project, file: Path, release: str | None) -> Iterator[TicketEvidence]:
@@ -77,45 +69,45 @@ def suggest_for_file(project: Project, file: Path, release: str | None) -> Itera
             batch = list(islice(tickets, _TEXTS_A_STEP))
 
 
-def _lessons(project: Project, kb: KnowledgeBase) -> list[_Lesson]:
+def _examples(project: Project, kb: KnowledgeBase) -> list[Example]:
     """Newest first. A reviewer's choice of evidence replaces the agent's."""
     approved = list(_approved_cases(project, kb))[-MAX_APPROVED_CASES:]
     if not project.store.exists:
         return approved
-    reviewed = {lesson.ticket_ref for lesson in approved if lesson.ticket_ref}
+    reviewed = {example.ticket_ref for example in approved if example.ticket_ref}
     tickets = load_tickets(project.store, sorted(reviewed))
-    lessons = [
-        _Lesson(Thread.of(ticket), lesson.evidence, lesson.ticket_ref, ticket.ticket_id)
-        if (ticket := tickets.get(lesson.ticket_ref or ""))
-        else lesson
-        for lesson in approved
+    examples = [
+        replace(example, thread=Thread.of(ticket), ticket_id=ticket.ticket_id)
+        if (ticket := tickets.get(example.ticket_ref or ""))
+        else example
+        for example in approved
     ]
     refs = [ref for ref in refs_that_may_link(project.store, _MAX_TICKETS_SEARCHED) if ref not in reviewed]
-    return [*lessons, *islice(_linked_tickets(project, kb, refs), MAX_LINKED_TICKETS)]
+    return [*examples, *islice(_linked_tickets(project, kb, refs), MAX_LINKED_TICKETS)]
 
 
-def _approved_cases(project: Project, kb: KnowledgeBase) -> Iterator[_Lesson]:
+def _approved_cases(project: Project, kb: KnowledgeBase) -> Iterator[Example]:
     for case in load_cases(project.paths.cases) if project.paths.cases.is_dir() else []:
         evidence = tuple(filter(None, map(kb.resolve_link, case.expected_retrieval.must_include)))
         if evidence and case.status == "approved":
-            yield _Lesson(Thread(case.query), evidence, case.source_ticket_id)
+            yield Example(Thread(case.query), evidence, case.source_ticket_id, reviewed=True)
 
 
-def _linked_tickets(project: Project, kb: KnowledgeBase, refs: list[str]) -> Iterator[_Lesson]:
+def _linked_tickets(project: Project, kb: KnowledgeBase, refs: list[str]) -> Iterator[Example]:
     for start in range(0, len(refs), _TICKETS_A_STEP):
         batch = refs[start : start + _TICKETS_A_STEP]
         tickets = load_tickets(project.store, batch)
         for ref in filter(tickets.__contains__, batch):
             if evidence := linked_evidence(tickets[ref], kb):
-                yield _Lesson(Thread.of(tickets[ref]), evidence, ref, tickets[ref].ticket_id)
+                yield Example(Thread.of(tickets[ref]), evidence, ref, tickets[ref].ticket_id)
 
 
-def _embed(project: Project, embedder: Embedder, lessons: list[_Lesson]) -> list[Example]:
+def _embed(project: Project, embedder: Embedder, examples: list[Example]) -> list[Example]:
     """A ticket's vectors are kept in the vault, and only while it is learned from."""
     hashes = {
         text: hashlib.sha256(f"{embedder.name}\n{text}".encode(errors="replace")).hexdigest()[:32]
-        for lesson in lessons
-        for text in lesson.thread.texts
+        for example in examples
+        for text in example.thread.texts
     }
     stored = load_evidence_vectors(project.store) if project.store.exists else {}
     vectors = {text: np.frombuffer(stored[key], np.float32) for text, key in hashes.items() if key in stored}
@@ -124,15 +116,11 @@ def _embed(project: Project, embedder: Embedder, lessons: list[_Lesson]) -> list
         batch = new[start : start + _TEXTS_A_STEP]
         vectors.update(zip(batch, embedder.embed(batch), strict=True))
     to_keep = {
-        (lesson.ticket_ref, hashes[text]): vectors[text].tobytes()
-        for lesson in lessons
-        for text in lesson.thread.texts
-        if lesson.ticket_ref and lesson.ticket_id
+        (example.ticket_ref, hashes[text]): vectors[text].tobytes()
+        for example in examples
+        for text in example.thread.texts
+        if example.ticket_ref and example.ticket_id
     }
     if {text_hash for _, text_hash in to_keep} - stored.keys():
         replace_evidence_vectors(project.store, to_keep)
-    joined = (thread_vector(np.array([vectors[text] for text in it.thread.texts])) for it in lessons)
-    return [
-        Example(lesson.thread, vector, lesson.evidence, lesson.ticket_ref, lesson.ticket_id)
-        for lesson, vector in zip(lessons, joined, strict=True)
-    ]
+    return [replace(it, vectors=np.array([vectors[text] for text in it.thread.texts])) for it in examples]
