@@ -156,20 +156,8 @@ class _Merge:
         )
 
     def _shared_ids(self) -> list[Problem]:
-        namesakes = "another ticket has the same id, so the two are kept apart; give each helpdesk a folder"
-        overruled = "a later row has the same id and time but other values"
-        rows = self._db.execute(
-            f"""SELECT source_file, kind, reason, min(source_row, {MAX_LISTED_ROWS}), count(*) FROM (
-                SELECT source_file, source_row, 'note' AS kind, ? AS reason FROM arrivals
-                WHERE ticket_ref <> usual_ref
-                UNION ALL
-                SELECT a.source_file, a.source_row, 'row', ?
-                FROM (FROM arrivals SEMI JOIN repeated USING (ticket_ref)) a JOIN newest n USING (ticket_ref)
-                WHERE a.source_file = n.source_file AND a.version_hash <> n.version_hash
-                    AND a.updated_at IS NOT DISTINCT FROM n.updated_at
-            ) GROUP BY ALL ORDER BY ALL""",
-            [namesakes, overruled],
-        ).fetchall()
+        query = (_SQL / "shared_ids.sql").read_text(encoding="utf-8")
+        rows = self._db.execute(query, {"listed": MAX_LISTED_ROWS}).fetchall()
         return [Problem(file, kind, reason, tuple(at), count) for file, kind, reason, at, count in rows]
 
     def _stream(self, spool: Spool, statement: str, **parameters: object) -> None:

@@ -14,7 +14,8 @@ _COURTESY = re.compile(
     r"awesome|no problem|no worries|any ?time|my pleasure)\b(?:\W+\w+){0,3}\W*$"
     r"|(?:many )?thank(?:s| you)|you(?:'re| are) (?:very |most )?welcome|"
     r"(?:(?:i'm|i am|we're|we are) )?(?:so |very |really |always )?(?:glad|happy|pleased|sorry)\b|"
-    r"(?:that's |that is )?(?:great|good) (?:to (?:hear|know)|news)|(?:i |we )?(?:do )?(?:apologi[sz]e|hope)\b|"
+    r"(?:that's |that is )?(?:great|good) (?:to (?:hear|know)|news)|"
+    r"(?:i |we )?(?:do )?(?:apologi[sz]e|hope)\b|"
     r"(?:have|enjoy) (?:a|the rest|your) .{0,25}(?:day|week|weekend|evening|one)|take care|"
     r"(?:please |just )?(?:let (?:me|us) know|feel free|do(?:n't| not) hesitate|bear with|"
     r"rate (?:us|our|your))|"
@@ -73,5 +74,5 @@ def _informative_words(sentence: str) -> int:
         return max(len(sentence.split()), len(sentence) // 8)
     clauses = _FURTHER_CLAUSE.split(sentence)[1:]
     return sum(
-        len(clause.split()) for clause in clauses if len(clause.split()) > 3 and not _COURTESY.match(clause)
+        len(clause.split()) for clause in clauses if len(clause.split()) >= 3 and not _COURTESY.match(clause)
     )

@@ -76,7 +76,7 @@ class Collector:
         rows, tickets = self._tickets.setdefault(helpdesk, ([], []))
         rows.append(row)
         tickets.append(fields)
-        self._hold(len(body) if isinstance(body := fields.get("body"), str) else 0)
+        self._hold(len(str(fields.get("body"))) + len(str(fields.get("resolution"))))
 
     def add_part(self, helpdesk: Helpdesk, row: int, ticket_id: object, key: str, part: Part) -> None:
         identifier = read_id(as_text(ticket_id) or "")

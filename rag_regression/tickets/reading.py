@@ -50,6 +50,8 @@ class ExportReader:
     source: str | None = None
     exported_at: datetime = field(default_factory=lambda: datetime.now(UTC).replace(tzinfo=None))
     problems: list[Problem] = field(default_factory=list)
+    # The system, not the content, was at fault, so the same file may be readable next time.
+    worth_retrying: bool = False
 
     def read_file(self, path: Path) -> None:
         with self._refusing(self.name):
@@ -142,6 +144,7 @@ class ExportReader:
         except (*DAMAGE, UnicodeDecodeError):
             self.problems.append(Problem(name, "file", DAMAGED))
         except OSError as error:
+            self.worth_retrying = True
             self.problems.append(
                 Problem(name, "file", f"it cannot be read ({error.strerror}); check the file")
             )

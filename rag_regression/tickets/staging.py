@@ -10,6 +10,8 @@ from typing import IO
 
 import pyarrow as pa
 
+from rag_regression.errors import UserError
+
 TEXT_FIELDS = (
     "subject",
     "body",
@@ -63,8 +65,12 @@ class Spool:
     def add(self, batch: pa.RecordBatch) -> None:
         if batch.num_rows:
             data = batch.serialize()
-            self._batches.append((self.rows, self._file.seek(0, 2), data.size))
-            self._file.write(data)
+            try:
+                self._batches.append((self.rows, self._file.seek(0, 2), data.size))
+                self._file.write(data)
+                self._file.flush()
+            except OSError as error:
+                raise UserError(f"Cannot write a temporary file: {error.strerror}. Free some disk.") from None
             self.rows += batch.num_rows
 
     def rewind(self, rows: int) -> None:

@@ -8,7 +8,7 @@ from operator import itemgetter
 from pydantic import ValidationError
 
 from rag_regression.settings.tickets import Column
-from rag_regression.tickets.collector import BATCH_ROWS, Collector
+from rag_regression.tickets.collector import BATCH_CHARACTERS, BATCH_ROWS, Collector
 from rag_regression.tickets.headers import Layout, find_layout
 from rag_regression.tickets.normalising import NOT_TEXT, Cells
 from rag_regression.tickets.problems import UnreadableError
@@ -19,7 +19,6 @@ from rag_regression.tickets.vendors.jira import finish_csv_columns
 Row = tuple[int, Sequence[str]]
 
 HEADER_SEARCH_ROWS = 50
-_BATCH_CELLS = 200_000
 NO_HEADER = (
     "no header with a ticket id and text was found; if these are tickets, name the columns under "
     '[tickets.columns], such as ticket_id = "Ref" and body = "What happened"'
@@ -55,16 +54,22 @@ def read_table(rows: Iterator[Row], collector: Collector) -> None:
     for field in layout.unmatched:
         collector.log.add("note", f"it lacks the header that [tickets.columns] names for {field}")
     tickets = _ticket_rows(chain(head[index + 1 :], rows), header, layout, collector)
-    # Jira's exports run to thousands of columns.
-    batch_rows = max(64, min(BATCH_ROWS, _BATCH_CELLS // len(header)))
-    while True:
-        batch: list[Row] = []
+    for first in tickets:
+        batch = [first]
         try:
-            batch.extend(islice(tickets, batch_rows))
+            _fill_batch(batch, tickets)
         finally:
             # The rows before a break in the file are kept.
             _add_batch(batch, layout, collector)
-        if len(batch) < batch_rows:
+
+
+def _fill_batch(batch: list[Row], rows: Iterator[Row]) -> None:
+    """Bounded by size as well as by rows: cells hold pasted logs, and Jira has thousands of columns."""
+    size = 0
+    for row in rows:
+        batch.append(row)
+        size += len("".join(row[1])) + 8 * len(row[1])
+        if len(batch) == BATCH_ROWS or size > BATCH_CHARACTERS:
             return
 
 
@@ -116,8 +121,6 @@ def _is_footer(filled: Sequence[str]) -> bool:
 
 
 def _add_batch(batch: Sequence[Row], layout: Layout, collector: Collector) -> None:
-    if not batch:
-        return
     numbers, rows = zip(*batch, strict=True)
     columns: dict[str, Cells] = {
         field: list(map(itemgetter(at[0]), rows)) for field, at in layout.positions.items()

@@ -82,8 +82,8 @@ def ingest(project: Project) -> IntakeSummary:
         changed = {
             name: path for name, path in inbox.items() if name not in files or files[name].lists_people
         }
-        summary, read = _read_into_vault(project, changed)
-        files |= {file.file: replace(file, fingerprint=fingerprints.get(file.file, "")) for file in read}
+        summary, read = _read_into_vault(project, changed, fingerprints)
+        files |= read
     with project.store.vault() as vault:
         if files != known:
             record_files(vault, files.values())
@@ -146,7 +146,9 @@ def read_ticket_file(path: Path, settings: TicketSettings) -> Iterator[Ticket]:
     yield from tickets
 
 
-def _read_into_vault(project: Project, paths: Mapping[str, Path]) -> tuple[IntakeSummary, list[ReadFile]]:
+def _read_into_vault(
+    project: Project, paths: Mapping[str, Path], fingerprints: Mapping[str, str]
+) -> tuple[IntakeSummary, dict[str, ReadFile]]:
     """The vault stays free while files are read, and changes in one transaction afterwards."""
     from rag_regression.storage.ticket_merge import merge
     from rag_regression.tickets.reading import ExportReader
@@ -162,7 +164,8 @@ def _read_into_vault(project: Project, paths: Mapping[str, Path]) -> tuple[Intak
                 reader.read_file(paths[name])
             else:
                 reader.read_query(queries[name], project.root)
-            files[name] = ReadFile(name, "", staging.people.rows > people, tuple(reader.problems))
+            fingerprint = "" if reader.worth_retrying else fingerprints.get(name, "")
+            files[name] = ReadFile(name, fingerprint, staging.people.rows > people, tuple(reader.problems))
         with store.vault() as vault:
             merged = merge(vault, staging, settings)
     if merged.deleted_refs:
@@ -180,7 +183,7 @@ def _read_into_vault(project: Project, paths: Mapping[str, Path]) -> tuple[Intak
         deleted=len(merged.deleted_refs),
         forgotten=merged.forgotten,
     )
-    return summary, list(files.values())
+    return summary, files
 
 
 def _inbox_files(inbox: Path) -> dict[str, Path]:

@@ -119,6 +119,18 @@ def test_two_accounts_comments_join_the_ticket_in_their_own_folder(project):
     ]
 
 
+def test_comments_that_could_be_either_accounts_wait_until_the_files_are_sorted(project):
+    for name, day in (("emea", 1), ("us", 20)):
+        drop(project, f"{name}.json", [zendesk(description=name, created_at=f"2026-01-{day:02}")])
+    comments = drop(project, "ticket-1-comments.json", reply())
+    assert (ingest(project).set_aside, stored(project, "resolution")) == (1, [None, None])
+    (folder := project.paths.inbox / "us").mkdir()
+    for path in (project.paths.inbox / "us.json", comments):
+        path.rename(folder / path.name)
+        ingest(project)
+    assert stored(project, "body, resolution") == [("emea", None), ("us", ANSWER)]
+
+
 def test_comments_join_a_ticket_whose_file_is_long_gone(project):
     path = drop(project, "a.csv", "ticket_id,body,status\n1,Can I get a refund?,closed\n")
     ingest(project)

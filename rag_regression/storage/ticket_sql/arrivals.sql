@@ -1,4 +1,6 @@
 -- Decides which staged tickets to take. It holds keys and hashes only, so no text is sorted or joined.
+CREATE TEMP MACRO folder_of(file) AS parse_dirpath(file, 'forward_slash') || '/';
+
 CREATE TEMP TABLE arrivals AS
 SELECT
     seq, ticket_ref, source_file, source_row, origin, created_at, updated_at, exported_at,
@@ -20,7 +22,8 @@ CREATE TEMP TABLE repeated AS SELECT ticket_ref FROM arrivals GROUP BY ALL HAVIN
 
 -- Two helpdesks both have a ticket 1. The first to arrive holds the id; one that opens with other words,
 -- and was created at another time or comes in another shape, is its namesake and gets a reference of its own.
-UPDATE arrivals SET ticket_ref = namesake_ref
+-- Its folder is part of its version, so that the vault learns when its export is moved.
+UPDATE arrivals SET ticket_ref = namesake_ref, version_hash = hash(version_hash, folder_of(source_file))
 WHERE namesake_ref IN (SELECT ticket_ref FROM raw_tickets UNION ALL SELECT forgotten_ref FROM forgotten_tickets)
     OR seq IN (
         WITH holders AS (
@@ -86,18 +89,22 @@ WHERE r.ticket_ref IS NULL
         END
     );
 
--- Comments in a file of their own belong to a namesake if it, and not the id's holder, is in their folder.
-CREATE TEMP TABLE namesake_folders AS
+-- Where each ticket with a shared id came from. A place that holds several has no ticket_ref.
+CREATE TEMP TABLE namesake_places AS
 WITH placed AS (
-    SELECT ticket_ref, usual_ref, source_file FROM arrivals
+    SELECT ticket_ref, usual_ref, source_file, source_row FROM arrivals
     UNION ALL
-    SELECT ticket_ref, coalesce(usual_ref, ticket_ref), source_file FROM raw_tickets
+    SELECT ticket_ref, coalesce(usual_ref, ticket_ref), source_file, NULL FROM raw_tickets
 )
-SELECT usual_ref, parse_dirpath(source_file, 'forward_slash') AS folder, min(ticket_ref) AS ticket_ref
-FROM placed
-WHERE usual_ref IN (SELECT usual_ref FROM placed WHERE usual_ref <> ticket_ref)
-GROUP BY ALL
-HAVING count(DISTINCT ticket_ref) = 1;
+SELECT usual_ref, place, CASE WHEN min(ticket_ref) = max(ticket_ref) THEN min(ticket_ref) END AS ticket_ref
+FROM (
+    SELECT *, unnest([source_file || ':' || source_row, source_file, folder_of(source_file)]) AS place
+    FROM placed
+    WHERE usual_ref IN (SELECT usual_ref FROM placed WHERE usual_ref <> ticket_ref)
+)
+GROUP BY usual_ref, place;
+
+CREATE TEMP TABLE unplaced_parts (source_file VARCHAR, source_row INTEGER);
 
 -- The tickets that must be assembled again, because one of their parts has changed.
 CREATE TEMP TABLE touched (ticket_ref VARCHAR);

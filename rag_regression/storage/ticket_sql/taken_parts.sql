@@ -1,17 +1,23 @@
 -- Decides which staged parts to take: those that are new, or newer than the stored part with their key.
+-- Where several tickets share an id, a part goes to the only one in its row, else its file, else its folder.
+CREATE OR REPLACE TEMP TABLE part_keys AS
+SELECT
+    s.seq, s.source_file, s.source_row, part_key, changed_at,
+    hash(getvariable('rules'), content) AS content_hash,
+    coalesce(
+        r.ticket_ref, f.ticket_ref, d.ticket_ref, CASE WHEN d.place IS NULL THEN s.ticket_ref END
+    ) AS ticket_ref
+FROM staged s
+LEFT JOIN namesake_places r ON s.ticket_ref = r.usual_ref AND r.place = s.source_file || ':' || s.source_row
+LEFT JOIN namesake_places f ON s.ticket_ref = f.usual_ref AND f.place = s.source_file
+LEFT JOIN namesake_places d ON s.ticket_ref = d.usual_ref AND d.place = folder_of(s.source_file);
+
+INSERT INTO unplaced_parts SELECT DISTINCT source_file, source_row FROM part_keys WHERE ticket_ref IS NULL;
+
 CREATE OR REPLACE TEMP TABLE taken_parts AS
-WITH keys AS (
-    SELECT s.seq, coalesce(a.ticket_ref, f.ticket_ref, s.ticket_ref) AS ticket_ref, part_key, changed_at,
-        hash(getvariable('rules'), content) AS content_hash
-    FROM staged s
-    -- A thread follows the ticket that it came with, if that is a namesake.
-    LEFT JOIN (FROM arrivals WHERE ticket_ref <> usual_ref) a
-        ON s.ticket_ref = a.usual_ref AND s.source_file = a.source_file AND s.source_row = a.source_row
-    LEFT JOIN namesake_folders f
-        ON s.ticket_ref = f.usual_ref AND parse_dirpath(s.source_file, 'forward_slash') = f.folder
-),
-newest_keys AS (
-    FROM keys QUALIFY 1 = row_number() OVER (PARTITION BY ticket_ref, part_key ORDER BY changed_at DESC, seq DESC)
+WITH newest_keys AS (
+    SELECT seq, ticket_ref, part_key, changed_at, content_hash FROM part_keys WHERE ticket_ref IS NOT NULL
+    QUALIFY 1 = row_number() OVER (PARTITION BY ticket_ref, part_key ORDER BY changed_at DESC, seq DESC)
 )
 SELECT k.seq, k.ticket_ref, k.part_key, k.content_hash
 FROM newest_keys k

@@ -50,7 +50,9 @@ def query_rows(query: TicketQuery, root: Path, spill: Path) -> Iterator[Row]:
             }
             for name, value in {**settings, "schema": query.db_schema or "main"}.items():
                 connection.execute(f"SET {name} = ?", [str(value)])
-            reader = connection.sql(sql).to_arrow_reader(BATCH_ROWS)
+            if (result := connection.sql(sql)) is None:
+                raise UnreadableError("the query returns no rows; end it with a SELECT")
+            reader = result.to_arrow_reader(BATCH_ROWS)
             yield from _rows(reader.schema, reader)
     except (
         duckdb.ParserException,
