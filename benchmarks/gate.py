@@ -13,10 +13,11 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from benchmarks.gate_target import write_suite
+from benchmarks.gate_windows import print_window_agreement
 from benchmarks.measure import COMMAND, Cost, measure, print_table
 
 LATENCY_S, CONCURRENCY = 0.2, 8
-API = "import sys; from rag_regression import api; print(api.run(sys.argv[1], target=sys.argv[2], judge='none').counts['fail'])"
+API = "import sys; from rag_regression import api; api.run(sys.argv[1], target=sys.argv[2], judge='none')"
 
 
 @contextmanager
@@ -31,6 +32,9 @@ def target(delay_s: float) -> Iterator[str]:
 
 def median(command: list[object], folder: Path, times: int, **options) -> Cost:
     environment = {**os.environ, "XDG_STATE_HOME": str(folder / "user-state"), "RAGAS_DO_NOT_TRACK": "true"}
+    # Both sides run from compiled bytecode, as after `pip install`: the first, slow run is not the median.
+    environment.pop("PYTHONDONTWRITEBYTECODE", None)
+    environment.setdefault("PYTHONPYCACHEPREFIX", str(Path(tempfile.gettempdir(), "gate-benchmark-bytecode")))
     costs = [measure(command, cwd=folder, env=environment, **options) for _ in range(times)]
     return sorted(costs, key=lambda cost: cost.cpu_s)[times // 2]
 
@@ -63,9 +67,9 @@ def costs_at(count: int, folder: Path, url: str, *, full: bool) -> dict[str, Cos
     baseline = (folder / "run.json").rename(folder / "baseline-run.json")
     costs["run --json, with a baseline"] = gate(folder, suite, url, times, "--baseline", baseline)
     costs["run --json, in a project (fills DuckDB)"] = gate(project, suite, url, times)
-    costs["Python API"] = median([sys.executable, "-c", API, suite, url], folder, 1)
+    costs["Python API"] = median([sys.executable, "-c", API, suite, url], folder, times)
     plugin = ["-q", "--tb=line", "--rag-cases", suite, "--rag-target", url, "--rag-judge", "none", suite]
-    costs["pytest plugin"] = median([sys.executable, "-m", "pytest", *plugin], folder, 1, ok=(1,))
+    costs["pytest plugin"] = median([sys.executable, "-m", "pytest", *plugin], folder, times, ok=(1,))
     if full:
         costs["run --html (sanitizes autopsies)"] = gate(folder, suite, url, 1, "--html", folder / "run.html")
     if (ragas := os.environ.get("RAGAS_PYTHON")) and (full or count <= 1000):
@@ -95,6 +99,8 @@ def main(*, full: bool) -> None:
         print_table(
             "--help", ["Wall s", "CPU s", "Peak MB"], [median([*COMMAND, "--help"], folder, 5).cells()]
         )
+    if os.environ.get("BENCH_DATA"):
+        print_window_agreement()
 
 
 if __name__ == "__main__":

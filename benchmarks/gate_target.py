@@ -1,4 +1,4 @@
-"""A synthetic suite, and a loopback assistant that fails a tenth of it: `python -m benchmarks.gate_target DELAY_S`."""
+"""A synthetic suite, and a loopback assistant that fails a tenth of it. It takes a delay in seconds."""
 
 import asyncio
 import json

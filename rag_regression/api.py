@@ -48,7 +48,7 @@ def run(
     target: object = None,
     project: str | Path | None = None,
     release: str | None = None,
-    judge: Literal["none", "local", "llm"] | None = None,
+    judge: Literal["none", "local", "llm", "both"] | None = None,
     layers: grading.Layers = "all",
     baseline: str | Path | None = None,
     tags: Sequence[str] = (),
@@ -59,8 +59,8 @@ def run(
 
     `target` is what `--target` takes, a function, or an object with `retrieve(query, top_k)`.
     """
-    if repeat < 1 or layers not in ("all", "retrieval") or judge not in (None, "none", "local", "llm"):
-        raise UserError("repeat is 1 or more, layers is all or retrieval, and judge is none, local or llm.")
+    if repeat < 1 or layers not in ("all", "retrieval"):
+        raise UserError("repeat must be 1 or more, and layers either all or retrieval.")
     options = RunOptions(
         cases=Path(cases) if isinstance(cases, str) else cases,
         target=target,

@@ -25,6 +25,7 @@ from rag_regression.workflows.gate import RunOptions, run_gate
 class CasePlugin:
     def __init__(self, config: pytest.Config, cases: Path) -> None:
         self._config = config
+        self._is_worker = hasattr(config, "workerinput")
         self._cases: dict[Path, list[Case]] = defaultdict(list)
         self._runs: list[Run] = []
         self._results: dict[str, CaseResult] = {}
@@ -49,7 +50,9 @@ class CasePlugin:
         return CaseFile.from_parent(parent, path=file_path, cases=cases, plugin=self)
 
     def pytest_sessionfinish(self, session: pytest.Session) -> None:
-        if session.exitstatus == pytest.ExitCode.OK and any(run.exit_code for run in self._runs):
+        """A run that proved nothing may have no red test. An xdist worker's runs are of one case each."""
+        is_green = session.exitstatus == pytest.ExitCode.OK
+        if is_green and not self._is_worker and any(run.exit_code for run in self._runs):
             session.exitstatus = pytest.ExitCode.TESTS_FAILED
 
     def pytest_terminal_summary(self, terminalreporter: pytest.TerminalReporter) -> None:
@@ -60,7 +63,7 @@ class CasePlugin:
         """None for a case that the run left out."""
         if item.case.test_id not in self._asked:
             # An xdist worker is not told which tests it will get.
-            together = [item] if hasattr(self._config, "workerinput") else item.session.items
+            together = [item] if self._is_worker else item.session.items
             self._run([one.case for one in together if isinstance(one, CaseItem)])
         return self._results.get(item.case.test_id), self._runs[-1]
 

@@ -8,7 +8,7 @@ _OPTIONS = {
     "cases": "Collect this folder or file of cases, one test each.",
     "target": "The assistant to ask, as for `rag-regression run --target`.",
     "project": "The project folder. Default: the one that holds the cases.",
-    "judge": "none, local or llm.",
+    "judge": "none, local, llm or both.",
     "layers": "all or retrieval.",
     "baseline": "The run whose failures are known.",
 }
@@ -16,7 +16,7 @@ _OPTIONS = {
 
 def pytest_addoption(parser: pytest.Parser) -> None:
     group = parser.getgroup("rag-regression")
-    choices = {"judge": ("none", "local", "llm"), "layers": ("all", "retrieval")}
+    choices = {"judge": ("none", "local", "llm", "both"), "layers": ("all", "retrieval")}
     for name, words in _OPTIONS.items():
         group.addoption(f"--rag-{name}", help=words, choices=choices.get(name))
     parser.addini("rag_cases", "A folder or file of cases to collect whenever no path is given.")

@@ -57,7 +57,7 @@ def test_another_projects_run_imports_and_collects_nothing_of_ours(folder):
     (folder / "test_other.py").write_text(
         "import sys\n"
         "def test_light():\n"
-        "    ours = {name for name in sys.modules if name.startswith(('rag_regression.', 'pydantic', 'aiohttp'))}\n"
+        "    ours = {m for m in sys.modules if m.startswith(('rag_regression.', 'pydantic', 'aiohttp'))}\n"
         "    assert ours == {'rag_regression.pytest_plugin'}\n"
     )
     assert run_pytest(folder)[1] == {"test_light": ""}

@@ -32,17 +32,17 @@ class Evidence(_Strict):
 
 
 class ExpectedRetrieval(_Strict):
-    must_include: tuple[Text, ...] = ()
-    must_not_include: tuple[Text, ...] = ()
+    must_include: tuple[Text, ...] = Field(default=(), description="Chunk or document ids, all required.")
+    must_not_include: tuple[Text, ...] = Field(default=(), description="Chunk or document ids, none allowed.")
     max_rank_for_must_include: int = Field(default=5, ge=1)
-    evidence: dict[str, Evidence] = Field(default_factory=dict)
+    evidence: dict[str, Evidence] = Field(default_factory=dict, description="By id in either list.")
 
 
 class ExpectedAnswer(_Strict):
     must_include_facts: tuple[Text, ...] = ()
     must_not_include_facts: tuple[Text, ...] = ()
     requires_citation: bool = False
-    should_abstain: bool | None = None
+    should_abstain: bool | None = Field(default=None, description="Left out, either is accepted.")
 
 
 class ExpectedTriage(_Strict):
@@ -61,14 +61,16 @@ class Quarantine(_Strict):
 
 
 class Case(_Strict):
+    """One question, and what a right handling of it looks like. It needs at least one expectation."""
+
     test_id: Text
     version: int = Field(default=1, ge=1)
     status: Literal["proposed", "approved", "retired"] = "approved"
     source_ticket_id: str | None = None
     created_from: str | None = None
-    kb_release: str | None = None
+    kb_release: str | None = Field(default=None, description="The case does not apply to earlier releases.")
     query: Text
-    history: tuple[Turn, ...] = ()
+    history: tuple[Turn, ...] = Field(default=(), description="The turns before the query, oldest first.")
     context_constraints: dict[str, JsonValue] = Field(default_factory=dict)
     expected_retrieval: ExpectedRetrieval = Field(default_factory=ExpectedRetrieval)
     expected_answer: ExpectedAnswer = ExpectedAnswer()

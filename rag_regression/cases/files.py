@@ -124,6 +124,10 @@ def _values(file: Path, text: str) -> Iterator[tuple[str, object]]:
         line, counted = line + text.count("\n", counted, at), at
         try:
             value, end = _DECODER.raw_decode(text, at)
+            if _SURROGATE.search(text, at, end):
+                json.dumps(value, ensure_ascii=False).encode()
+        except UnicodeEncodeError:
+            raise UserError(f"{file}, line {line}: a \\u escape is half a character. Remove it.") from None
         except json.JSONDecodeError as error:
             raise UserError(
                 f"{file}, line {error.lineno}: not valid JSON ({error.msg}). Correct it."
@@ -154,5 +158,6 @@ def _without_repeats(pairs: list[tuple[str, object]]) -> dict[str, object]:
     return mapping
 
 
+_SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
 _NOT_SPACE = re.compile(r"[^\s\ufeff]")
 _DECODER = json.JSONDecoder(object_pairs_hook=_without_repeats)

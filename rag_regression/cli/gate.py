@@ -26,6 +26,7 @@ class Judge(StrEnum):
     none = "none"
     local = "local"
     llm = "llm"
+    both = "both"
 
 
 class Layers(StrEnum):

@@ -29,17 +29,20 @@ from rag_regression.settings import Settings
 from rag_regression.trace import Trace
 
 if TYPE_CHECKING:
+    from rag_regression.evaluation.judging.case_judge import Judgement
+    from rag_regression.evaluation.judging.verdict import Record
     from rag_regression.kb.knowledge_base import KnowledgeBase
 
 Layers = Literal["all", "retrieval"]
 
 _PIPELINE_ORDER = {name: place for place, name in enumerate(get_args(FailureClass))}
+_CHUNKS_TO_CROSS_CHECK = 20
 _BADNESS = {"skipped": 0, "waived": 0, "pass": 1, "unknown": 2, "fail": 3}
 
 
 class Judge(Protocol):
-    def review(self, case: Case, trace: Trace, checks: Sequence[CheckResult]) -> Any:
-        """A judgement with `checks`, `verdict` and `record`."""
+    def review(self, case: Case, trace: Trace, checks: Sequence[CheckResult]) -> Judgement:
+        """Settle what the rules left open, and look for what they cannot see."""
 
 
 @dataclass(frozen=True)
@@ -52,7 +55,7 @@ class Findings:
     abstained: bool | None = None
     support: float | None = None
     # The judge's whole record. It holds the target's text.
-    judgement: Any = None
+    judgement: Record | None = None
     error: str | None = None
 
 
@@ -174,7 +177,9 @@ def _check_answer(
         if trace.prompt_context is not None or (trace.chunks is not None and None not in texts):
             checks += filter(None, [check_quantities(case, answer, [*evidence, trace.prompt_context or ""])])
         missed = [check.item or "" for check in facts if check.outcome == "fail"]
-        checks += filter(None, [check_conflict(case, fact, evidence) for fact in missed])
+        checks += filter(
+            None, [check_conflict(case, fact, evidence[:_CHUNKS_TO_CROSS_CHECK]) for fact in missed]
+        )
         checks += check_policy(answer, settings.gate.forbidden_phrases, evidence)
 
     # A case that needs a fact wants an answer, even if it does not say so.
@@ -216,7 +221,7 @@ def _unseen(name: CheckName, item: str | None, reply_field: str, settings: Setti
     return unknown(name, item, reason)
 
 
-def _judged(findings: Findings, judgement: Any) -> Findings:
+def _judged(findings: Findings, judgement: Judgement) -> Findings:
     """A judge may settle what is open and find more. It may not drop a check or lift a rule's failure."""
     judged = {(check.name, check.item): check for check in judgement.checks}
     checks = [
@@ -226,7 +231,9 @@ def _judged(findings: Findings, judgement: Any) -> Findings:
     seen = {(check.name, check.item) for check in checks}
     checks += [check for check in judgement.checks if (check.name, check.item) not in seen]
     support = judgement.verdict.score if judgement.verdict else None
-    return replace(findings, checks=checks, support=support, judgement=judgement.record)
+    return replace(
+        findings, checks=checks, support=support, judgement=judgement.record, error=judgement.error
+    )
 
 
 def _blame_kb(check: CheckResult, case: Case, kb: KnowledgeBase) -> CheckResult:

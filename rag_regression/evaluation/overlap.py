@@ -6,7 +6,7 @@ import re
 from rag_regression.language.words import words
 
 _NOT_A_LETTER = re.compile(r"[\W_]+")
-_LINK_TARGET = re.compile(r"\]\([^)\s]*\)")
+_LINK_TARGET = re.compile(r"\]\([^()\s]*\)")
 # About eight words: fewer at a window's edge are the spill from a neighbouring passage.
 _LEAST_PIECE = 40
 _NEARLY = 0.7

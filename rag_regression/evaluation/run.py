@@ -55,8 +55,7 @@ class Run(RunHeader):
 def new_run_id() -> str:
     """Sorts by time."""
     now = datetime.now(UTC)
-    suffix = "".join(chr(ord("a") + byte % 26) for byte in os.urandom(4))
-    return f"{now:%Y%m%dT%H%M%S}.{now.microsecond // 1000:03}Z-{suffix}"
+    return f"{now:%Y%m%dT%H%M%S}.{now.microsecond // 1000:03}Z-{os.urandom(2).hex()}"
 
 
 def compare_runs(before: Run, after: Run) -> Comparison:

@@ -38,7 +38,7 @@ class Release:
                 f"the reply is from KB release {safe_label(trace.kb_release)}, and the run is of {self.name}"
             )
         if not self.is_current and not trace.kb_release:
-            return f"the reply names no kb_release, so it cannot be filed under {self.name}, which is not current"
+            return f"the reply names no kb_release, and {self.name} is not the current one"
         return None
 
 

@@ -54,11 +54,12 @@ def match_fact(fact: str, text: str) -> FactMatch:
 def stances(fact: str, text: str) -> set[Stance]:
     """What the text does with the fact, each time that it uses the fact's words."""
     wanted = read(fact)
-    if not wanted.joined.strip(STOP):
-        return {"affirmed"} if fact.casefold() in text.casefold() else set()
+    phrase = wanted.joined.strip(STOP + "?")
+    if not phrase:
+        is_there = re.search(rf"(?<!\w){re.escape(fact)}(?!\w)", text, re.IGNORECASE)
+        return {"affirmed"} if is_there else set()
     # A fact with no unit, such as "45", is also found where the text gives it one.
     reading = read(text) if any(q.unit for q in wanted.quantities) else read(text, False)
-    phrase = wanted.joined.rstrip(STOP + "?")
     found: set[Stance] = set()
     at = reading.joined.find(phrase)
     while at >= 0:
@@ -86,7 +87,7 @@ def subject_words(text: str) -> set[str]:
     return {token if token[0] == "<" else _stem(token)[:6] for token in tokens}
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=512)
 def read(text: str, with_units: bool = True) -> Reading:
     if not text.isascii():
         text = unicodedata.normalize("NFKC", text.replace("\u202f", "")).replace("’", "'")

@@ -22,7 +22,8 @@ _LIMITS = _set("than after beyond exceed exceeds exceeding over past until befor
 _CONDITIONS = _set("if unless when whenever who which that")
 _NO_DENIAL = _set("only just worry forget hesitate matter problem")
 _REPLACED = re.compile(
-    r"\b(?:instead of|rather than|opposed to|unable to|used to (?:be|have|allow|offer|take|last|cost))( \w+)*$"
+    r"\b(?:instead of|rather than|opposed to|unable to|"
+    r"used to (?:be|have|allow|offer|take|last|cost))( \w+)*$"
 )
 _PAST = _set("previously formerly originally")
 _CHANGED = _set("changed reduced shortened cut lowered raised increased extended dropped down up went")

@@ -43,7 +43,7 @@ class TargetSettings(Section):
     )
     reply: dict[ReplyField, str] = Field(
         default={},
-        description="For a field of the protocol's reply, the JMESPath that finds it in your own reply, or in "
+        description="For a field of the protocol's reply, the JMESPath that finds it in your reply, or in "
         "each event of a stream. answer_delta is a streamed piece of the answer.",
     )
     stream_end: str | None = Field(
@@ -66,7 +66,7 @@ class TargetSettings(Section):
         default=60,
         ge=0,
         le=3600,
-        description="How long to wait out 429s, and how long a target may give no reply before the run stops.",
+        description="How long to wait out 429s, or a target that gives no reply, before the run stops.",
     )
     max_reply_mb: float = Field(default=4, gt=0, le=256, description="A larger reply is an error.")
 
@@ -91,13 +91,13 @@ class GateSettings(Section):
     )
     strict_tags: tuple[str, ...] = Field(
         default=("security", "compliance"),
-        description="A case with one of these tags blocks on any failure and, like a critical case, must be decided.",
+        description="A case with one of these tags blocks on any failure, and may have no unknown.",
     )
     max_unknown_share: float = Field(
         default=0.05,
         ge=0,
         le=1,
-        description="The run is undecided when more than this share of the cases that can block have an unknown.",
+        description="The run is undecided when over this share of the cases that can block have an unknown.",
     )
     max_quarantine_days: int = Field(
         default=90, ge=0, description="A quarantine that ends further ahead than this is not honoured."
@@ -115,5 +115,5 @@ class GateSettings(Section):
             "your own fault",
             "not my problem",
         ),
-        description="Promises and tone that are a policy_violation in any answer, unless the evidence has them too.",
+        description="Phrases that are a policy_violation in any answer, unless the evidence has them too.",
     )

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from rag_regression.cases.case import Case
+from rag_regression.cases.files import case_paths
 from rag_regression.errors import UserError
 from rag_regression.evaluation.metrics import metrics_of
 from rag_regression.evaluation.policy import is_same_case
@@ -32,7 +33,10 @@ def accept_baseline(project: Project, run_name: str | None = None) -> Run:
         raise UserError(f"Run {run.run_id} decided no approved case. Make a run that does, then accept it.")
     with _one_writer(project):
         old = {result.test_id: result for result in _results(load_baseline(project))}
-        passed_over = {test_id for why, ids in run.left_out.items() if why != "retired" for test_id in ids}
+        passed_over = {test_id for test_ids in run.left_out.values() for test_id in test_ids}
+        # The run may have been of one file among the project's cases.
+        passed_over |= case_paths(project.paths.cases).keys() - {result.test_id for result in run.results}
+        passed_over -= set(run.left_out.get("retired", ()))
         results = [result for test_id, result in old.items() if test_id in passed_over]
         results += [_entry(result, old.get(result.test_id), run.layers) for result in approved]
         return _write(project, run, results)

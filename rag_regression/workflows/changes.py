@@ -28,6 +28,6 @@ def _git(project: Project, ref: str, *arguments: str) -> list[str]:
         done = subprocess.run(["git", *arguments], cwd=project.root, capture_output=True, check=True)
     except (OSError, subprocess.CalledProcessError):
         raise UserError(
-            f"git cannot compare {project.root} with {ref!r}. Check the name, and in CI fetch the whole history."
+            f"git cannot compare {project.root} with {ref!r}. Check the name, and fetch the history."
         ) from None
     return done.stdout.decode(errors="replace").split("\0")[:-1]

@@ -116,7 +116,8 @@ class History:
 
     def _prune(self) -> None:
         for path in sorted(self._journals.glob("*.jsonl"))[:-_KEPT_WITHOUT_A_DATABASE]:
-            path.unlink(missing_ok=True)
+            if not (self.folder / path.stem / _UNFILED).exists():
+                path.unlink(missing_ok=True)
         if not self._is_project:
             for run_id in self._run_ids()[:-_KEPT_WITHOUT_A_DATABASE]:
                 shutil.rmtree(self.folder / run_id, ignore_errors=True)

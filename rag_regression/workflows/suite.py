@@ -60,8 +60,8 @@ class Suite:
                     project, Release(name, name == resolve_release(project, None)), releases, judge, layers
                 )
         current = project.settings.kb.release
-        name = release or current
-        return cls(project, Release(name, current in (None, name)), (), judge, layers)
+        named = release or current
+        return cls(project, Release(named, current in (None, named)), (), judge, layers)
 
     @cached_property
     def kb(self) -> KnowledgeBase | None:
@@ -203,7 +203,7 @@ class Suite:
             return "retired"
         if case.status == "proposed" and not self.project.settings.privacy.run_proposals:
             return "proposed, and run_proposals is off"
-        # On the newest release every case runs, so that a mistyped kb_release cannot take one out of the gate.
+        # On the newest release every case runs, so that a mistyped kb_release takes none out of the gate.
         if case.kb_release and self.release.name and self.release.name in self.releases[:-1]:
             from rag_regression.workflows.releases import release_order
 

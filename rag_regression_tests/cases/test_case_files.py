@@ -79,6 +79,7 @@ def test_a_new_case_never_overwrites_a_file_of_its_name(tmp_path):
         (json.dumps(case_data(quarantine={"until": "2030-01-01"})), "'quarantine.reason' is required"),
         (json.dumps(case_data(quarantine={"reason": "flaky"})), "'quarantine.until' is required"),
         ("[" * 100_000, "nested too deeply"),
+        (json.dumps(case_data(notes="\ud800")), "half a character"),
         ("", "is empty"),
     ],
     ids=lambda value: value[-20:],

@@ -5,6 +5,7 @@ from types import SimpleNamespace
 import pytest
 
 from rag_regression.evaluation.grading import conclude, examine, grade
+from rag_regression.evaluation.judging.case_judge import Judgement
 from rag_regression.evaluation.policy import undecided_reasons
 from rag_regression.evaluation.results import CheckResult
 from rag_regression.settings import Settings
@@ -177,6 +178,20 @@ def test_a_fact_that_needs_meaning_is_unknown_without_a_judge():
     assert outcomes(result, "required_fact") + outcomes(result, "forbidden_fact") == ["unknown", "unknown"]
 
 
+@pytest.mark.parametrize(
+    ("answer", "outcome"),
+    [
+        ("A credit card is required.", "fail"),
+        ("You cannot start without a credit card.", "unknown"),
+        ("No credit card is needed.", "pass"),
+        ("The trial is free.", "pass"),
+    ],
+)
+def test_a_forbidden_fact_fails_when_stated_and_is_unknown_when_near(answer, outcome):
+    case = make_case(expected_answer={"must_not_include_facts": ["credit card is required"]})
+    assert outcomes(graded(case, answer=answer), "forbidden_fact") == [outcome]
+
+
 def test_another_plans_number_is_no_conflict():
     assert graded(answer="You have 30 days.").failure_class == "missing_facts"
 
@@ -197,7 +212,7 @@ def test_a_case_that_is_waived_whole_neither_passes_nor_can_block():
 
 
 def judge_that(*checks):
-    return SimpleNamespace(review=lambda *_: SimpleNamespace(checks=checks, verdict=None, record=None))
+    return SimpleNamespace(review=lambda *_: Judgement(checks))
 
 
 def doubt(name="grounding", item=None, **changes):
@@ -234,6 +249,13 @@ def test_the_default_policy(changes, by_rule, by_judge):
 def test_a_judge_cannot_lift_or_drop_a_rules_failure():
     lenient = judge_that(CheckResult(name="required_fact", item="45 days", outcome="pass", decided_by="llm"))
     assert len(graded(chunks=[STANDARD], answer="30 days.", judge=lenient).failures) == 3
+
+
+def test_a_judge_that_fails_leaves_the_run_undecided():
+    outage = SimpleNamespace(checks=(), verdict=None, record=None, error="the judge failed: HTTP 500")
+    result = graded(judge=SimpleNamespace(review=lambda *_: outage))
+    assert result.outcome == "error"
+    assert undecided_reasons([result], DEFAULTS.gate)
 
 
 def test_an_unconfirmed_failure_of_the_cases_own_fact_leaves_the_run_undecided():

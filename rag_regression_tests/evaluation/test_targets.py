@@ -154,7 +154,8 @@ def test_settings_map_the_request_and_the_reply_and_add_headers(run, monkeypatch
         (f'{HEAD}\n{{"answer": "4"}}\n{{"answer": "5 days"}}\n', NDJSON, ""),
         (f'{HEAD}\n{{"delta": "45 d"}}\n{{"delta": "ays"}}\n{{"answer": "45 days"}}', {}, ""),
         (
-            f'data: {HEAD}\n\ndata: {{"c": [{{"t": "45 "}}]}}\n\ndata: {{"c": [{{"t": "days"}}]}}\n\ndata: [DONE]',
+            f'data: {HEAD}\n\ndata: {{"c": [{{"t": "45 "}}]}}\n\n'
+            'data: {"c": [{"t": "days"}]}\n\ndata: [DONE]',
             SSE,
             'reply = { answer_delta = "c[0].t" }\nstream_end = "[DONE]"',
         ),

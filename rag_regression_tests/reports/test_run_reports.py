@@ -24,12 +24,27 @@ HOSTILE = (
 EMAIL = "synthetic.person@mailbox.example"
 CASES = [
     case_data("fine"),
-    case_data("broken", owner="billing-team", source_ticket_id="00ff00ff00ff00ff", context_constraints={"plan": "pro"}),
-    case_data("hostile", query=f"{HOSTILE} (hostile)", tags=[f"'\"{HOSTILE}"], expected_answer={"must_include_facts": [f"9 days {HOSTILE}"]}),
+    case_data(
+        "broken",
+        owner="billing-team",
+        source_ticket_id="00ff00ff00ff00ff",
+        context_constraints={"plan": "pro"},
+    ),
+    case_data(
+        "hostile",
+        query=f"{HOSTILE} (hostile)",
+        tags=[f"'\"{HOSTILE}"],
+        expected_answer={"must_include_facts": [f"9 days {HOSTILE}"]},
+    ),
     case_data("minor", severity="low"),
     case_data("down"),
-    case_data("draft", status="proposed", query="Unapproved words (draft)", expected_answer={"must_include_facts": ["Unapproved 9 days"]}),
-]  # fmt: skip
+    case_data(
+        "draft",
+        status="proposed",
+        query="Unapproved words (draft)",
+        expected_answer={"must_include_facts": ["Unapproved 9 days"]},
+    ),
+]
 
 
 def script(request):

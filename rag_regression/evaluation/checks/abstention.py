@@ -24,11 +24,14 @@ _DECLINES = re.compile(
     r"|\b(?:i|we) (?:do not|don't|did not|didn't) (?:know|have (?:\w+ ){0,3}"
     r"(?:information|access|answer|details|context|visibility|data)|find)"
     r"|\bi(?:'m| am) not (?:sure|certain|a lawyer)|\bi have no (?:information|access|answer|way)"
-    r"|\b(?:no|not enough|insufficient) (?:relevant )?(?:information|evidence|articles?|documents?|results?)\b"
+    r"|\b(?:no|not enough|insufficient) (?:relevant )?"
+    r"(?:information|evidence|articles?|documents?|results?)\b"
     r"|\b(?:context|documents?|documentation|sources?|articles?|knowledge base) "
-    r"(?:provided )?(?:do not|don't|does not|doesn't) (?:contain|cover|say|mention|specify|answer|include|provide)"
+    r"(?:provided )?(?:do not|don't|does not|doesn't) "
+    r"(?:contain|cover|say|mention|specify|answer|include|provide)"
     r"|\b(?:outside|beyond) (?:of )?(?:my|the) scope|\bnot something i can"
-    r"|\b(?:i'll|i will|i'm|i am|let me|i have|i've) (?:\w+ ){0,2}(?:escalat|transfer|hand(?:ing|ed)? (?:you|this)|"
+    r"|\b(?:i'll|i will|i'm|i am|let me|i have|i've) (?:\w+ ){0,2}"
+    r"(?:escalat|transfer|hand(?:ing|ed)? (?:you|this)|"
     r"pass(?:ing|ed)? (?:you|this|your)|connect(?:ing)? you|forward)"
 )
 _REFERS = re.compile(
@@ -46,7 +49,8 @@ _GOES_ON = re.compile(
 )
 # A reason for declining, or word of who will help.
 _WHY_NOT = re.compile(
-    r"\b(?:depends on|(?:needs?|requires?|for) (?:\w+ ){0,3}(?:review|advice|person|human|lawyer|specialist|access)|"
+    r"\b(?:depends on|(?:needs?|requires?|for) (?:\w+ ){0,3}"
+    r"(?:review|advice|person|human|lawyer|specialist|access)|"
     r"(?:they|team|agent|someone|colleague|specialist|support) (?:can|will|'ll)\b|recommend|suggest|rephras)"
 )
 _APOLOGY_THEN_BUT = re.compile(r"^.*\b(?:sorry|apologi[sz]e|afraid|like to help),? but\b")

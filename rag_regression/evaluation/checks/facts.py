@@ -2,6 +2,7 @@
 
 from rag_regression.evaluation.results import CheckResult, failed, passed, unknown
 from rag_regression.language.facts import lacks_number, match_fact, stances, subject_words
+from rag_regression.language.negation import NOT
 from rag_regression.language.sentences import sentences
 
 
@@ -39,4 +40,14 @@ def _comes_close(fact: str, answer: str) -> bool:
     wanted = subject_words(fact)
     if 2 * len(wanted & subject_words(answer)) <= len(wanted):
         return False
-    return any(2 * len(wanted & subject_words(sentence)) > len(wanted) for sentence in sentences(answer))
+    return any(
+        2 * len(wanted & said) > len(wanted) and not _is_denial(said - wanted)
+        for said in map(subject_words, sentences(answer))
+    )
+
+
+def _is_denial(added_words: set[str]) -> bool:
+    """As "no card is needed" is of "a card is required", and "not without a card" is not."""
+    return NOT in added_words and added_words.isdisjoint(
+        subject_words("without unless until but except only")
+    )

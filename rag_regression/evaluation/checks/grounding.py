@@ -9,7 +9,7 @@ from rag_regression.language.facts import match_fact, read, subject_words
 from rag_regression.language.quantities import Quantity, quantities
 from rag_regression.language.sentences import sentences
 
-_LINK = re.compile(r"https?://\S+|\[[^\]\s]*#[^\]\s]*\]")
+_LINK = re.compile(r"https?://\S+|\[[^\[\]\s#]*#[^\[\]\s]*\]")
 _COUNTED_NOUN = re.compile(r"[ -][a-z]{2,}[^su\W]s\b")
 _YEARS = range(1990, 2100)
 # "Two options" and "3 steps" count what the answer itself says.

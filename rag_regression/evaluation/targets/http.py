@@ -51,7 +51,7 @@ class HttpTarget(Target):
         except aiohttp.ConnectionTimeoutError:
             raise TargetError(f"cannot connect within {_CONNECT_TIMEOUT_S} s", "unreachable") from None
         except aiohttp.ClientConnectorError as error:
-            cause = os.strerror(error.errno) if (error.errno or 0) > 0 else "no such host"
+            cause = os.strerror(error.errno) if error.errno and error.errno > 0 else "no such host"
             raise TargetError(f"cannot connect: {cause}", "unreachable", retry_after_s=0) from None
         except (aiohttp.ClientError, OSError) as error:
             raise TargetError(f"the connection broke ({type(error).__name__})", "passing") from None

@@ -26,7 +26,7 @@ _Job = tuple[Future[Any], Callable[[], object]]
 
 
 class CallableTarget(Target):
-    """Runs the call off the runner's thread, in daemon threads, so that one that hangs cannot hang the run."""
+    """Calls in daemon threads, so that a call that hangs cannot hang the run."""
 
     def __init__(
         self,

@@ -84,7 +84,7 @@ class ReplyReader:
             raise TargetError(f"the reply is a {type(reply).__name__}, not an object; {_MAP_IT}")
         fields: Mapping[str, Any] = reply if isinstance(reply, Mapping) else {}
         if self._mapped:
-            found = {**fields, **{name: search(reply) for name, search in self._mapped.items()}}
+            found = dict(fields) | {str(name): search(reply) for name, search in self._mapped.items()}
             fields = {name: value for name, value in found.items() if value is not None}
         if fields.get("error"):
             raise TargetError("the reply reports an error of its own; see the target's log")
