@@ -6,7 +6,7 @@ from time import perf_counter
 from typing import TypeVar
 
 from rag_regression.assistant import intents, triage
-from rag_regression.assistant.fallbacks import fall_back, is_ambiguous
+from rag_regression.assistant.fallbacks import fall_back, is_ambiguous, with_clarification
 from rag_regression.assistant.reply import Fallback, Reason, Rejection, Reply, Source
 from rag_regression.assistant.retrieval import Evidence, Retriever
 from rag_regression.assistant.rules import RulesTable
@@ -41,6 +41,7 @@ class Assistant:
     def reply(self, query: Query, *, with_answer: bool = True) -> Reply:
         """The trace, with its sources, fallback and precedents. Without an answer, it is triage alone."""
         start = perf_counter()
+        query = with_clarification(query)
         evidence = self.retriever.gather(query)
         retrieved = perf_counter()
         rejections: list[Rejection] = []

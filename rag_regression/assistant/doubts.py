@@ -16,7 +16,8 @@ from rag_regression.language.quantities import quantities
 _OTHERS_POLICY_LEAD = 0.03
 _OTHERS_POLICY_FLOOR = 0.45
 _SAME_SUBJECT = 0.8
-_RIVALS = 5
+
+SCOPES = ("region", "plan", "tier", "product")
 
 
 class Doubts:
@@ -27,9 +28,8 @@ class Doubts:
         limited = [row for row in self._policy_rows.values() if _is_limited(chunks[row])]
         self._limited = [chunks[row] for row in limited]
         self._limited_vectors = index.vectors[limited]
-        scopes = {tuple(chunk.applies_to.items()) for chunk in chunks}
-        # A value that the whole knowledge base shares tells no customers apart.
-        self._shared = set.intersection(*map(set, scopes)) if scopes else set()
+        has_products = len({chunk.applies_to.get("product") for chunk in chunks} - {None}) > 1
+        self._scopes = [key for key in SCOPES if key != "product" or has_products]
 
     def about(self, hits: Sequence[Hit], text: str, vector: Vectors, customer: Filter) -> Reason | None:
         if self._is_about_others_policy(hits, vector, customer):
@@ -40,22 +40,14 @@ class Doubts:
             return "unknown_scope"
         if _is_about_other_code(hits[0].chunk, text):
             return "other_identifier"
-        if any(self._conflict(hits[0].chunk, rival.chunk) for rival in hits[1:_RIVALS]):
+        if any(self._conflict(hits[0].chunk, rival.chunk) for rival in hits[1:]):
             return "conflicting_evidence"
         return None
 
     def open_scope(self, chunk: Chunk, customer: Filter) -> str | None:
         """What must be known about the customer before this policy can be said to apply."""
-        for key in ("region", "plan", "tier", "product"):
-            values = chunk.applies_to.get(key)
-            if (
-                chunk.kind == "policy"
-                and values
-                and (key, values) not in self._shared
-                and key not in customer.wanted
-            ):
-                return key
-        return None
+        limits = chunk.applies_to if chunk.kind == "policy" else {}
+        return next((key for key in self._scopes if key in limits and key not in customer.wanted), None)
 
     def _is_about_others_policy(self, hits: Sequence[Hit], vector: Vectors, customer: Filter) -> bool:
         """Whether the question is about a policy that the filters removed, and nothing left comes close."""

@@ -1,13 +1,15 @@
 """The ladder: what the customer gets when there is no validated answer."""
 
 from collections.abc import Callable
+from itertools import pairwise
 
 from rag_regression.assistant import intents
+from rag_regression.assistant.doubts import SCOPES
 from rag_regression.assistant.reply import Fallback, HandOff, Reason, Source
 from rag_regression.assistant.retrieval import Evidence
 from rag_regression.kb.chunk import Chunk
 from rag_regression.kb.ids import doc_id_of, section_id_of
-from rag_regression.language.words import content_words
+from rag_regression.language.words import content_words, words
 from rag_regression.trace import Query, Turn
 
 _SHOWN = 3
@@ -15,9 +17,11 @@ _SHOWN = 3
 _RELEVANT_SHARE = 0.75
 _NEAR_TIE = 0.08
 _NO_TOPIC = frozenset(
-    """anything broken can't doesn't don't error get help hey isn't issue need not nothing policy problem question
-    something stopped urgent want work working wrong""".split()  # noqa: SIM905
+    """anything broken can't doesn't don't error get help hey isn't issue need not nothing policy problem
+    question something stopped urgent want work working wrong""".split()  # noqa: SIM905
 )
+_WHICH = "I can't tell yet. Which {} applies to you?"
+_FILLER = frozenset(("i", "i'm", "am", "we", "we're", "are", "it's", "based", "in", "on", "the", *SCOPES))
 _CANNOT = "I can't answer that from our help articles"
 _FOR_A_PERSON: dict[Reason, str] = {
     "asked_for_person": "I can't take this further myself",
@@ -28,6 +32,20 @@ _FOR_A_PERSON: dict[Reason, str] = {
     "thin_evidence": "I can't approve that myself",
     "action_not_allowed": "I can't approve that myself",
 }
+
+
+def with_clarification(query: Query) -> Query:
+    """The query, with what the customer has replied to "Which region applies to you?" among its constraints."""
+    turns = [*(turn.content for turn in query.history), query.query]
+    told = {
+        key: " ".join(word for word in words(reply) if word not in _FILLER)
+        for asked, reply in pairwise(turns)
+        for key in SCOPES
+        if asked == _WHICH.format(key) and not query.context_constraints.get(key)
+    }
+    return (
+        query.model_copy(update={"context_constraints": query.context_constraints | told}) if told else query
+    )
 
 
 def is_ambiguous(evidence: Evidence) -> bool:
@@ -52,9 +70,7 @@ def fall_back(
     needs_person = reason in _FOR_A_PERSON or intents.requests_action(evidence.request)
     if not needs_person and not _was_asked(query):
         if reason == "unknown_scope":
-            return Fallback(
-                rung="clarify", reason=reason, message=f"I can't tell yet. Which {open_scope} applies to you?"
-            )
+            return Fallback(rung="clarify", reason=reason, message=_WHICH.format(open_scope))
         if reason == "vague_request" or (reason == "low_confidence" and len(_topic_words(evidence)) < 2):
             topics = " or ".join(f'"{section.title}"' for section in _best_of_each(evidence, section_id_of))
             question = (

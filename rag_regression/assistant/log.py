@@ -26,7 +26,7 @@ class LogEntry(Trace):
     id: str | None = None
     logged_at: Moment | None = Field(default=None, validation_alias=AliasChoices("logged_at", "timestamp"))
     query: str | None = None
-    context_constraints: dict[str, JsonValue] = {}
+    context_constraints: dict[str, JsonValue] = Field(default_factory=dict)
     requester_email: str | None = None
     ticket_ref: str | None = None
     escalated: bool | None = None

@@ -14,7 +14,8 @@ ResolutionKind = Literal["refund", "replacement", "workaround", "escalation", "a
 _KINDS: tuple[tuple[ResolutionKind, str], ...] = (
     (
         "refund",
-        r"(?:i|we)(?:'ve| have)? (?:just |now )?(?:refunded|credited|reimbursed)|(?:has|have) been (?:refunded|credited)"
+        r"(?:i|we)(?:'ve| have)? (?:just |now )?(?:refunded|credited|reimbursed)"
+        r"|(?:has|have) been (?:refunded|credited)"
         r"|(?<!not )(?:issued|processed|approved|applied) [^.]{0,20}(?:refund|credit)"
         r"|refund.{0,200}\b(?:i|we)(?:'ve| have) (?:issued|processed|approved)",
     ),

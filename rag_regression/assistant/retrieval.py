@@ -116,7 +116,7 @@ class Retriever:
         )
 
     def _passage(self, best: Chunk) -> tuple[Chunk, ...]:
-        """The best hit's whole section if that fits, so that no step arrives alone. A rule stands by itself."""
+        """The best hit's section if it fits, so that no step arrives alone. A rule stands by itself."""
         section = self._sections[section_id_of(best.id)]
         size = sum(len(chunk.text) for chunk in section) + (len(best.text) if best.is_step else 0)
         if section and size <= self._budget and (best.is_step or best.kind != "policy"):
@@ -154,8 +154,8 @@ def confidence(hits: Sequence[Hit], boosts: Mapping[str, float]) -> float:
     """From 0 to 1: how well the best hit matches in meaning and in words, and its lead over other articles.
 
     The lead says most, since a question that no article settles matches several about equally. It is capped
-    by the match itself, or the least bad passage of a small knowledge base would pass. Boosts count half: a precedent
-    shows which article is nearest, and not that it holds the answer.
+    by the match itself, or the least bad passage of a small knowledge base would pass. Boosts count half:
+    a precedent shows which article is nearest, and not that it holds the answer.
     """
     if not hits:
         return 0.0

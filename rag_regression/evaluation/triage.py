@@ -40,7 +40,7 @@ class TriageMetrics(BaseModel):
 
 
 def check_triage(case: Case, trace: Trace) -> list[CheckResult]:
-    """Each field that the case names has its expected value, and the verdict cites only what was retrieved."""
+    """Each field that the case names is as expected, and the verdict cites only what was retrieved."""
     expected = case.expected_triage.model_dump(exclude_none=True) if case.expected_triage else {}
     verdict = trace.triage or Triage()
     checks = [_check_field(field, wanted, getattr(verdict, field)) for field, wanted in expected.items()]

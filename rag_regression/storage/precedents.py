@@ -82,8 +82,8 @@ def load_precedents(store: Store, limit: int | None = None) -> list[StoredPreced
     with store.vault() as vault:
         rows = read_rows(
             vault,
-            f"SELECT precedents.*, ticket_id FROM precedents JOIN {_SETTLED} USING (ticket_ref, ticket_version) "
-            "ORDER BY opened_at DESC NULLS LAST, ticket_ref LIMIT ?",
+            f"SELECT precedents.*, ticket_id FROM precedents JOIN {_SETTLED} "
+            "USING (ticket_ref, ticket_version) ORDER BY opened_at DESC NULLS LAST, ticket_ref LIMIT ?",
             [limit],
         )
     return list(map(StoredPrecedent.model_validate, rows))
@@ -115,6 +115,6 @@ def _unread() -> str:
 def _drop_unsettled(vault: Connection) -> None:
     for table in _TABLES:
         vault.execute(
-            f"DELETE FROM {table} WHERE NOT EXISTS (FROM {_SETTLED} AS settled "
-            f"WHERE settled.ticket_ref = {table}.ticket_ref AND settled.ticket_version = {table}.ticket_version)"
+            f"DELETE FROM {table} AS built WHERE NOT EXISTS (FROM {_SETTLED} AS settled "
+            "WHERE settled.ticket_ref = built.ticket_ref AND settled.ticket_version = built.ticket_version)"
         )

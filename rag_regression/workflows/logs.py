@@ -47,7 +47,7 @@ def read_log(path: Path) -> Iterator[Line]:
 
 
 def add_candidates(store: Store, log: str, entries: Sequence[LogEntry]) -> int:
-    """Store bad outcomes as tickets, which mining scores like any other. Returns how many are new or changed."""
+    """Store bad outcomes as tickets, for mining to score. Returns how many are new or changed."""
     tickets = {}
     for entry in entries:
         ticket = _as_ticket(log, entry)

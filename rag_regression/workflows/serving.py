@@ -23,7 +23,7 @@ class BacklogError(UserError):
 
 
 class Desk:
-    """Safe to share between threads. Its owner calls `flush` often, `refresh` now and then, and `flush` last."""
+    """Safe to share between threads. Its owner calls `refresh` now and then, and `flush` often and last."""
 
     def __init__(self, project: Project, release: str | None, *, log: bool) -> None:
         self._project = project
@@ -69,7 +69,7 @@ class Desk:
                 del self._unlogged[: len(entries)]
 
     def _assistant_for(self, release: str | None) -> Assistant:
-        """A release that cannot be served gets the current one, whose name in the reply tells the caller so."""
+        """A release that cannot be served gets the current one, which the reply names."""
         if self._pinned or release is None or release == self.assistant.release:
             return self.assistant
         with self._opening:

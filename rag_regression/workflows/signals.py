@@ -32,7 +32,7 @@ class SignalsSummary(StepSummary):
 
     def headline(self) -> str:
         if not self.replies:
-            return "No replies are logged yet. Run `rag-regression serve`, or name a log under [assistant.signals]."
+            return "No replies are logged yet. Use `serve`, or name a log under [assistant.signals]."
         rising = ", ".join(dict.fromkeys(signal.signal for signal in self.current if signal.alert))
         return (
             f"Read {self.replies:,} replies: {f'alerts on {rising}' if rising else 'no alerts'}, "

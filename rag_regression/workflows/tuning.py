@@ -29,8 +29,8 @@ class TuningSummary(StepSummary):
         tuning = self.tuning
         note = " It has no effect until min_confidence leaves [assistant]." if self.is_overridden else ""
         return (
-            f"Wrote the threshold {tuning.min_confidence:.3f} to {self.file}, from {tuning.should_answer} cases "
-            f"to answer and {tuning.should_abstain} to decline.{note}"
+            f"Wrote the threshold {tuning.min_confidence:.3f} to {self.file}, from "
+            f"{tuning.should_answer} cases to answer and {tuning.should_abstain} to decline.{note}"
         )
 
     def report(self) -> str:
@@ -62,8 +62,8 @@ def tune_threshold(
     )
     if min(len(answer), len(abstain)) < _MIN_CASES:
         raise UserError(
-            f"{project.paths.cases} has {len(answer)} cases to answer and {len(abstain)} to decline, and tuning "
-            f"needs {_MIN_CASES} of each. Add cases with should_abstain set."
+            f"{project.paths.cases} has {len(answer)} cases to answer and {len(abstain)} to decline, "
+            f"and tuning needs {_MIN_CASES} of each. Add cases with should_abstain set."
         )
     threshold = best_threshold(answer, abstain, wrong_answer_cost)
     needless, wrong = error_rates(answer, abstain, threshold)
@@ -87,7 +87,7 @@ def tune_threshold(
 
 
 def _try(case: Case, retriever: Retriever) -> tuple[float, bool | None]:
-    """The confidence that the threshold would meet, and whether to answer would be right, if the case says."""
+    """The case's confidence, and whether to answer would be right, if the case says."""
     query = Query(**case.model_dump(include={"query", "context_constraints", "history", "source_ticket_id"}))
     evidence = max((retriever.retrieve(text, query) for text in wordings(query)), key=lambda e: e.confidence)
     expected, required = case.expected_answer, case.expected_retrieval.must_include
