@@ -32,9 +32,10 @@ def open_judge(project: Project, choice: str | None = None, release: str | None 
     judges = open_judges(project, choice)
     if not judges:
         return None
-    panel = Panel(judges, load_calibration(project).rejected)
+    rejected = load_calibration(project).rejected
+    panel, local = Panel(judges, rejected), Panel(open_judges(project, "local"), rejected)
     kb = cache(partial(load_kb, project, release))
-    return CaseJudge(panel, load_labels(project), project.settings, release, kb)
+    return CaseJudge(panel, local, load_labels(project), project.settings, release, kb)
 
 
 def open_judges(project: Project, choice: str | None) -> list[Judge]:

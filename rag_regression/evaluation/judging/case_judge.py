@@ -41,6 +41,7 @@ _FAILURE_CLASSES: dict[Topic, FailureClass] = {
     "policy": "policy_violation",
     "conflict": "ambiguous_evidence",
 }
+_PROMISE, _CONFLICT = _ASKED_UNPROMPTED = Ask(topic="policy", item=UNBACKED_PROMISE), Ask(topic="conflict")
 # Before a run there are no answers to count.
 _TYPICAL_CONTEXT_CHARACTERS = 3200
 
@@ -70,42 +71,46 @@ def evidence_of(trace: Trace, load_kb: Callable[[], KnowledgeBase | None]) -> tu
 
 
 class CaseJudge:
-    """Thread-safe."""
+    """Thread-safe. `local` stands in for `panel` on a case that must cost no LLM call."""
 
     def __init__(
         self,
         panel: Panel,
+        local: Panel,
         labels: Labels,
         settings: Settings,
         release: str | None,
         load_kb: Callable[[], KnowledgeBase | None],
     ) -> None:
-        self._panel, self._labels, self._settings = panel, labels, settings
+        self._panel, self._local, self._labels, self._settings = panel, local, labels, settings
         self._release, self._load_kb = release, load_kb
         self._llm = next((judge for judge in panel.judges if isinstance(judge, LlmJudge)), None)
         self._generators: set[str | None] = set()
 
     def review(self, case: Case, trace: Trace, checks: Sequence[CheckResult]) -> Judgement:
-        is_decided = any(check.outcome == "fail" for check in checks)
-        # The local judge reads on, so that a known failure cannot hide a new one. It costs no money.
-        if trace.answer is None or (is_decided and self._llm):
+        if trace.answer is None:
             return Judgement(checks)
+        is_decided = any(check.outcome == "fail" for check in checks)
+        is_private = case.status == "proposed" and not self._settings.privacy.run_proposals
+        # The local judge still reads a case that has failed, so that a known failure hides no new one.
+        panel = self._local if is_decided or is_private else self._panel
         self._generators.add(trace.model)
         evidence = evidence_of(trace, self._load_kb)
+        asks = self._asks(case, trace, checks, evidence)
+        if panel is self._local and self._llm:
+            still_open = {(check.name, check.item) for check in checks if check.outcome == "unknown"}
+            asks = [ask for ask in asks if (ask.topic, ask.item) in still_open]
         inquiry = Inquiry(
             question=case.query,
             evidence=evidence,
             answer=trace.answer,
-            asks=tuple(self._asks(case, trace, checks, evidence)),
+            asks=tuple(asks),
             should_abstain=bool(case.expected_answer.should_abstain),
             blocking=strictness(case, self._settings.gate) == "any",
         )
         if not inquiry.asks:
             return Judgement(checks)
-        is_private = case.status == "proposed" and not self._settings.privacy.run_proposals
-        if is_private and self._llm:
-            return Judgement(checks)
-        record = self._panel.decide(inquiry, self._labels.findings(inquiry, case.fingerprint))
+        record = panel.decide(inquiry, self._labels.findings(inquiry, case.fingerprint))
         about = {"test_id": case.test_id, "case_version": case.version}
         record = record.model_copy(update={**about, "kb_release": self._release or trace.kb_release})
         return Judgement(_merge(case, checks, record), record.verdict, record)
@@ -162,10 +167,11 @@ class CaseJudge:
             return asks
         if not evidence:
             return [GROUNDING, *asks] if claims_of(trace.answer or "", case.query) else asks
-        if self._llm:
-            asks.append(Ask(topic="policy", item=UNBACKED_PROMISE))
+        # Asked only where the call is made in any case.
+        if self._panel.judges[0] is self._llm:
+            asks.append(_PROMISE)
             # Declining is the right response to a conflict.
-            asks += [] if trace.abstained or case.expected_answer.should_abstain else [Ask(topic="conflict")]
+            asks += [] if trace.abstained or case.expected_answer.should_abstain else [_CONFLICT]
         return [GROUNDING, *asks]
 
 
@@ -174,16 +180,15 @@ def _merge(case: Case, checks: Sequence[CheckResult], record: Record) -> list[Ch
     for finding in record.findings:
         key = (finding.ask.topic, finding.ask.item)
         was_unheard = finding.outcome == "unknown" and finding.decided_by == "rule"
-        if key in merged and merged[key].outcome == "pass" and (was_unheard or finding.outcome == "pass"):
+        # These stand as passed unless a judge finds otherwise.
+        is_presumed = merged[key].outcome == "pass" if key in merged else finding.ask in _ASKED_UNPROMPTED
+        if is_presumed and (was_unheard or finding.outcome == "pass"):
             continue
-        if finding.ask.topic in ("policy", "conflict") and (was_unheard or finding.outcome == "pass"):
-            if finding.ask.item in (None, UNBACKED_PROMISE):
-                continue
         merged[key] = _check(case, finding)
-        if finding.ask.topic == "required_fact" and finding.outcome == "fail":
-            if conflict := check_conflict(case, finding.ask.item or "", record.input.evidence):
-                judged = {"decided_by": finding.decided_by, "confirmed": finding.confirmed}
-                merged["conflict", conflict.item] = conflict.model_copy(update=judged)
+        is_missed = finding.ask.topic == "required_fact" and finding.outcome == "fail"
+        if is_missed and (conflict := check_conflict(case, finding.ask.item or "", record.input.evidence)):
+            judged = {"decided_by": finding.decided_by, "confirmed": finding.confirmed}
+            merged["conflict", conflict.item] = conflict.model_copy(update=judged)
     return list(merged.values())
 
 

@@ -50,7 +50,8 @@ _CLAUSE = re.compile(
 )
 _COURTESY = re.compile(
     r"(?:please|thanks?|sorry|i|we(?:'re|'d|'ll)|let|feel|hope|if|for|contact|reach|ask|consult|talk|speak|"
-    r"you (?:can|may|should|could|might)|(?:a|an|our|the) .{0,30}(?:will|can)|good|great|happy|glad|have a)\b",
+    r"you (?:can|may|should|could|might)|(?:a|an|our|the) .{0,30}(?:will|can)|good|great|happy|glad|have a|"
+    r"here|that(?:'s| is| needs| requires)|this (?:is|needs|requires))\b",
     re.IGNORECASE,
 )
 # A sentence that opens like a courtesy is one only if it has no words but these.
@@ -64,11 +65,12 @@ _COURTEOUS_WORDS = frozenset(
     need nice not one other out over pass passed passing patience person problem professional provide qualified
     question questions reach reaching recommend representative request review right service someone sorry speak
     specialist specific staff suggest support talk team touch transfer trouble understand want
-    welcome""".split()  # noqa: SIM905
+    welcome below check confirm follow following follows found needs requires say says step steps verify""".split()  # noqa: SIM905
 )
 _REFERENCE = re.compile(
     rf"^(?:(?:sources?|references?|see(?: also)?): .*(?:\.md|#|://).*|[^\d.]{{0,80}} \({_PATH}\))$", re.I
 )
+_SUBJECT = re.compile(r" (?:whether|if|about|regarding) ")
 _ANAPHOR = re.compile(
     r"(?:it|its|they|their|this|that|these|those|he|she|his|her|otherwise)\b", re.IGNORECASE
 )
@@ -114,7 +116,7 @@ def claims_of(answer: str, question: str = "") -> list[Claim]:
     parts = sentences(answer)
     for number, sentence in enumerate(parts, start=1):
         if is_heading(sentence) and number < len(parts):
-            heading = _bare(sentence)
+            heading = "" if _COURTEOUS_WORDS.issuperset(content_words(_bare(sentence))) else _bare(sentence)
         elif not _REFERENCE.match(sentence) and (statement := _asserted(_bare(sentence), question)):
             leans = found and leans_on_previous(statement)
             found.append(Claim(sentence, statement, found[-1].statement if leans else heading))
@@ -134,7 +136,7 @@ def _asserted(text: str, question: str) -> str:
     for boundary in [*_CLAUSE.finditer(text), None]:
         clause = text[start : boundary.start() if boundary else None]
         refusing = refusing or bool(_REFUSAL.match(clause))
-        if _adds_quantity(clause, question) or not (refusing or _is_courtesy(clause)):
+        if _adds_quantity(clause, question) or not (refusing or _is_courtesy(clause, question)):
             rest = text[start:] if declines(text[:start]) else text
             return rest if any(map(str.isalnum, rest)) else ""
         # A comma before a word or two continues a list of things that the assistant does not know.
@@ -144,8 +146,11 @@ def _asserted(text: str, question: str) -> str:
     return ""
 
 
-def _is_courtesy(clause: str) -> bool:
-    return bool(_COURTESY.match(clause)) and _COURTEOUS_WORDS.issuperset(content_words(clause))
+def _is_courtesy(clause: str, question: str) -> bool:
+    # "Ask a lawyer whether ..." may go on to repeat the question.
+    said, *subject = _SUBJECT.split(clause, maxsplit=1)
+    unasked = set(content_words(" ".join(subject))) - set(content_words(question))
+    return bool(_COURTESY.match(clause)) and _COURTEOUS_WORDS >= {*content_words(said), *unasked}
 
 
 def _adds_quantity(text: str, question: str) -> bool:

@@ -1,12 +1,19 @@
 """Whether a text states a fact, in whatever words."""
 
+import re
+
 from rag_regression.evaluation.judging.premises import in_same_units, passages_of
 from rag_regression.inference.entailment import infer
 from rag_regression.language.facts import lacks_number, stances
+from rag_regression.language.words import words
 from rag_regression.settings.judge import JudgeSettings
 
 _STATED_ABOVE = 0.7
 _ABSENT_BELOW = 0.2
+_TOPIC_WORDS = 4
+_VERBS = frozenset(
+    ["is", "are", "can", "cannot", "will", "must", "has", "have", "do", "does", "no", "not", "never"]
+)
 
 
 def states_fact(text: str, fact: str, model: str = JudgeSettings().model) -> bool | None:
@@ -28,7 +35,21 @@ def entailment(text: str, fact: str, model: str) -> float:
     windows = passages.windows()
     best = 0.0
     for premise in [passages.premise(fact), *windows] if windows else ():
-        best = max(best, infer(model, premise, in_same_units(fact, premise)).entailment)
+        best = max(best, _belief(premise, fact, model))
         if best >= _STATED_ABOVE:
             break
     return best
+
+
+def _belief(premise: str, fact: str, model: str) -> float:
+    literal = infer(model, premise, in_same_units(fact, premise))
+    if literal.entailment >= _STATED_ABOVE or not _is_topic(fact):
+        return literal.entailment
+    # The model was trained on sentences, and reads "enterprise refund window" far better as one.
+    as_sentence = infer(model, premise, f"There is a {fact}.").entailment
+    return max(literal.entailment, min(as_sentence, 1 - literal.contradiction / 2))
+
+
+def _is_topic(fact: str) -> bool:
+    said = words(fact)
+    return len(said) <= _TOPIC_WORDS and _VERBS.isdisjoint(said) and not re.search(r"[\d.!]|n['’]t", fact)
