@@ -76,7 +76,9 @@ def report_search(project: Project, later: list[dict]) -> None:
     }
     rows = []
     for name, ranked in rankings.items():
-        recall = fmean(len(t["gold"] & set(ids)) / len(t["gold"]) for ids, t in zip(ranked, later, strict=True))
+        recall = fmean(
+            len(t["gold"] & set(ids)) / len(t["gold"]) for ids, t in zip(ranked, later, strict=True)
+        )
         rows.append([name, found_within(1, ranked, later), f"{recall:.3f}"])
     print_table(f"Search on {len(later)} later questions, KB only", ["Method", "First", "Recall@5"], rows)
 
@@ -87,7 +89,9 @@ def suggest(name: str, root: Path, tickets: list[dict]) -> list[str]:
     found = {row["ticket_id"]: row for row in map(json.loads, cost.out.splitlines())}
     rows = [found[ticket["ticket_id"]] for ticket in tickets]
     ranked = [[evidence["id"] for evidence in row["evidence"]] for row in rows]
-    sure = [ids[0] in t["gold"] for row, ids, t in zip(rows, ranked, tickets, strict=True) if row["confident"]]
+    sure = [
+        ids[0] in t["gold"] for row, ids, t in zip(rows, ranked, tickets, strict=True) if row["confident"]
+    ]
     return [
         name,
         *(found_within(depth, ranked, tickets) for depth in (1, 3)),

@@ -50,7 +50,9 @@ def reading(articles: Path, scratch: Path) -> None:
             "kb snapshot, nothing new": ["kb", "snapshot", folder, "--project", project],
         }.items():
             cost = measure([*COMMAND, *command])
-            rows.append([name, len(list(folder.rglob("*.md"))), *cost.cells(), f"{cost.cpu_s / bare.cpu_s:.1f}"])
+            rows.append(
+                [name, len(list(folder.rglob("*.md"))), *cost.cells(), f"{cost.cpu_s / bare.cpu_s:.1f}"]
+            )
     print_table("Reading", ["Command", "Articles", *COSTS, "CPU / markdown-it's rendering alone"], rows)
 
 
@@ -60,12 +62,16 @@ def indexing(articles: Path, scratch: Path) -> None:
         release = scratch / f"index-{stride}" / "kb" / "v1"
         release.mkdir(parents=True)
         (release.parent.parent / "rag-regression.toml").touch()
-        files = [Path(shutil.copyfile(file, release / file.name)) for file in sorted(articles.iterdir())[::stride]]
+        files = [
+            Path(shutil.copyfile(file, release / file.name)) for file in sorted(articles.iterdir())[::stride]
+        ]
         first = measure([sys.executable, "-c", INDEX, release.parent.parent])
         files[0].write_text(files[0].read_text() + "\n\n## Added\n\nOne more section.\n")
         again = measure([sys.executable, "-c", INDEX, release.parent.parent])
         for name, cost in {"first": first, "one section added": again}.items():
-            rows.append([name, len(files), cost.out.strip(), *cost.cells(), f"{cost.cpu_s / first.cpu_s:.2f}"])
+            rows.append(
+                [name, len(files), cost.out.strip(), *cost.cells(), f"{cost.cpu_s / first.cpu_s:.2f}"]
+            )
     print_table("kb_release_index", ["Run", "Articles", "Embedded", *COSTS, "CPU / first run"], rows)
 
 
@@ -84,8 +90,14 @@ def copied_chunks(real: KnowledgeBase, count: int) -> list[Chunk]:
     for number in range(count):
         copy, place = divmod(number, len(real.chunks))
         chunk = real.chunks[place]
-        changes = {"id": f"{copy}/{chunk.id}", "doc_id": f"{copy}/{chunk.doc_id}", "text": f"{chunk.text} {copy}"}
-        chunks.append(chunk.model_copy(update=changes | {"applies_to": {"region": (("us", "eu", "uk")[copy % 3],)}}))
+        changes = {
+            "id": f"{copy}/{chunk.id}",
+            "doc_id": f"{copy}/{chunk.doc_id}",
+            "text": f"{chunk.text} {copy}",
+        }
+        chunks.append(
+            chunk.model_copy(update=changes | {"applies_to": {"region": (("us", "eu", "uk")[copy % 3],)}})
+        )
     return chunks
 
 
@@ -126,7 +138,9 @@ def main() -> None:
         reading(data / "kb", Path(scratch))
         indexing(data / "kb", Path(scratch))
     header = ["Work", "Chunks", "p50 ms", "p95 ms", "p95 / cosines alone", "CPU s to open", "Peak MB"]
-    print_table("Search, with the query's embedding", header, [*searching(data, 10_000), *searching(data, 100_000)])
+    print_table(
+        "Search, with the query's embedding", header, [*searching(data, 10_000), *searching(data, 100_000)]
+    )
 
 
 if __name__ == "__main__":

@@ -12,9 +12,12 @@ app = typer.Typer()
 
 @app.command()
 def snapshot(
-    path: Annotated[Path, typer.Argument(metavar="PATH", help="A folder of articles, or a helpdesk's export.")],
+    path: Annotated[
+        Path, typer.Argument(metavar="PATH", help="A folder of articles, or a helpdesk's export.")
+    ],
     name: Annotated[
-        str | None, typer.Option("--name", metavar="NAME", help="The release's name. Default: from today's date.")
+        str | None,
+        typer.Option("--name", metavar="NAME", help="The release's name. Default: from today's date."),
     ] = None,
     project: ProjectOption = None,
 ) -> None:

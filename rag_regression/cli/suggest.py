@@ -12,7 +12,9 @@ app = typer.Typer()
 
 @app.command()
 def suggest(
-    file: Annotated[Path, typer.Argument(metavar="FILE", help="A ticket export, in any format that is read.")],
+    file: Annotated[
+        Path, typer.Argument(metavar="FILE", help="A ticket export, in any format that is read.")
+    ],
     release: ReleaseOption = None,
     project: ProjectOption = None,
 ) -> None:

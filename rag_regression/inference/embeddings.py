@@ -66,7 +66,9 @@ class LocalEmbedder:
 
 def unit(vectors: Vectors) -> Vectors:
     """A vector, or each row, scaled to length 1. Zeros stay zeros."""
-    return np.asarray(vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-12), np.float32)
+    return np.asarray(
+        vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-12), np.float32
+    )
 
 
 def shorten(text: str) -> str:

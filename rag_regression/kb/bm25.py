@@ -46,7 +46,11 @@ class Bm25:
         for term, weight in query.items():
             if term in self._numbers:
                 postings = self._postings(term)
-                np.add.at(scores, self._rows[postings], self._weights[postings] * np.float32(weight * self.rarity(term)))
+                np.add.at(
+                    scores,
+                    self._rows[postings],
+                    self._weights[postings] * np.float32(weight * self.rarity(term)),
+                )
         return scores
 
     def coverage(self, query: Iterable[str], rows: NDArray[np.intp]) -> Scores:
@@ -66,4 +70,4 @@ class Bm25:
 
 def share_of_best(scores: Scores) -> Scores:
     """Scores from 0 to 1, so that a long query weighs no more than a short one."""
-    return scores / np.float32(scores.max(initial=0) or 1)
+    return np.asarray(scores / (scores.max(initial=0) or 1), dtype=np.float32)

@@ -38,7 +38,9 @@ def chunk_document(document: Document, settings: KbSettings) -> list[Chunk]:
     chunks = []
     for section in split_sections(document):
         section_id = f"{document.doc_id}#{section.anchor}"
-        others = tuple(dict.fromkeys(a for a in section.other_anchors if a and a not in (section.anchor, TOP)))
+        others = tuple(
+            dict.fromkeys(a for a in section.other_anchors if a and a not in (section.anchor, TOP))
+        )
         for suffix, part in _named_parts(section, kind == "policy", settings):
             path = (*section.heading_path, part.question) if part.question else section.heading_path
             chunk = Chunk(
@@ -73,7 +75,9 @@ def _named_parts(section: Section, is_policy: bool, settings: KbSettings) -> Ite
     parts = _questions(section.blocks) if settings.split_questions else [_Part(section.blocks)]
     if is_policy and settings.split_rules:
         parts = [rule for part in parts for rule in ([part] if part.question else _rules(part.blocks))]
-    fitted = [replace(part, blocks=run) for part in parts for run in _fit(part.blocks, settings.max_chunk_words)]
+    fitted = [
+        replace(part, blocks=run) for part in parts for run in _fit(part.blocks, settings.max_chunk_words)
+    ]
     for number, part in enumerate(fitted or [_Part(())], start=1):
         yield f":{number}" if number > 1 else "", part
     if settings.split_steps and not is_policy:
@@ -120,9 +124,9 @@ def _steps(part: _Part, limit: int) -> Iterator[_Part]:
     steps = [block for block in part.blocks if block.kind == "step"]
     if len(steps) < 2:
         return
-    for before, step in pairwise([None, *steps]):
-        follows = before is not None and not step.text.startswith("1. ") and _size(before.text + step.text) < limit
-        yield replace(part, blocks=[before, step] if before and follows else _fit([step], limit)[0])
+    for position, step in enumerate(steps):
+        pair = [step] if step.text.startswith("1. ") else steps[max(position - 1, 0) : position + 1]
+        yield replace(part, blocks=pair if _size(_join(pair)) <= limit else _fit([step], limit)[0])
 
 
 def _fit(blocks: Sequence[Block], limit: int) -> list[list[Block]]:

@@ -67,7 +67,12 @@ def applies(chunk: Chunk, constraints: Mapping[str, object]) -> bool:
 
 def scope_of(chunk: Chunk) -> object:
     """Equal for any two chunks that every filter treats alike."""
-    return tuple(chunk.applies_to.items()), chunk.effective_from, chunk.effective_to, bool(chunk.superseded_by)
+    return (
+        tuple(chunk.applies_to.items()),
+        chunk.effective_from,
+        chunk.effective_to,
+        bool(chunk.superseded_by),
+    )
 
 
 def _canonical(dimension: str, value: str) -> str:

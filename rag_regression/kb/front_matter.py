@@ -24,11 +24,17 @@ _LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 
 
 def _as_list(value: object) -> object:
-    return [part.strip() for part in re.split("[,;]", value) if part.strip()] if isinstance(value, str) else value
+    return (
+        [part.strip() for part in re.split("[,;]", value) if part.strip()]
+        if isinstance(value, str)
+        else value
+    )
 
 
 def _as_date(value: object) -> object:
-    spelled = re.match(r"(\d{4})[-/.](\d\d?)[-/.](\d\d?)(?!\d)", str(value) if isinstance(value, str | date) else "")
+    spelled = re.match(
+        r"(\d{4})[-/.](\d\d?)[-/.](\d\d?)(?!\d)", str(value) if isinstance(value, str | date) else ""
+    )
     if not spelled:
         raise ValueError("write the date as YYYY-MM-DD")
     return date(*map(int, spelled.groups()))
@@ -93,7 +99,9 @@ def validate_front_matter(values: Mapping[str, object], source: object) -> Front
     """Keys may be in any case, with hyphens or spaces. An empty value is an absent one."""
     keyed = {re.sub(r"[-\s]+", "_", str(key).strip().lower()): value for key, value in values.items()}
     try:
-        return FrontMatter.model_validate({k: v for k, v in keyed.items() if v not in (None, "", "null", "~")})
+        return FrontMatter.model_validate(
+            {k: v for k, v in keyed.items() if v not in (None, "", "null", "~")}
+        )
     except ValidationError as error:
         raise UserError(f"{source}: {explain_invalid(error, FrontMatter)}. Correct that value.") from None
 
@@ -119,5 +127,7 @@ def split_front_matter(text: str, source: object) -> tuple[FrontMatter, str]:
             "Correct it; a value that holds a colon needs quotes."
         ) from None
     if not isinstance(values, dict):
-        raise UserError(f"{source}: the front matter is not `key: value` lines. Put a space after each colon.")
+        raise UserError(
+            f"{source}: the front matter is not `key: value` lines. Put a space after each colon."
+        )
     return validate_front_matter(values, source), text[fenced.end() :]

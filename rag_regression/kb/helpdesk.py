@@ -17,7 +17,7 @@ _SPACE = re.compile(r"\s*")
 
 
 def read_articles(text: str, source: object, folder_locale: str | None) -> list[tuple[str, Document]]:
-    """Each article with the time of its last edit. JSON that holds no article, such as a sidebar, gives none."""
+    """Each article with the time of its last edit. Other JSON, such as a sidebar, gives none."""
     records = [record for value in _json_values(text, source) for record in _records(value)]
     if not any(map(_is_article, records)):
         return []
@@ -44,13 +44,20 @@ def _json_values(text: str, source: object) -> Iterator[object]:
 def _records(value: object) -> list[object]:
     records: list[object] = []
     for page in value if isinstance(value, list) else [value]:
-        inner = next((page[key] for key in _WRAPPERS if key in page), page) if isinstance(page, dict) else page
+        inner = (
+            next((page[key] for key in _WRAPPERS if key in page), page) if isinstance(page, dict) else page
+        )
         records += inner if isinstance(inner, list) else [inner]
     return records
 
 
 def _is_article(record: object) -> bool:
-    return isinstance(record, dict) and "id" in record and "title" in record and any(k in record for k in _BODIES)
+    return (
+        isinstance(record, dict)
+        and "id" in record
+        and "title" in record
+        and any(k in record for k in _BODIES)
+    )
 
 
 def _read_article(record: Any, source: str, folder_locale: str | None) -> tuple[str, Document]:

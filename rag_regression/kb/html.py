@@ -13,7 +13,9 @@ from rag_regression.kb.front_matter import validate_front_matter
 
 MAX_NESTING = 5000
 
-_NESTING_TAG = re.compile(r"<(/?)(?:div|section|blockquote|ul|ol|dl|table|span|font|b|i|em|strong)[\s>]", re.I)
+_NESTING_TAG = re.compile(
+    r"<(/?)(?:div|section|blockquote|ul|ol|dl|table|span|font|b|i|em|strong)[\s>]", re.I
+)
 _HEADINGS = {f"h{level}": level for level in range(1, 7)}
 _BREAKING = frozenset(
     """p div section article main header footer aside blockquote pre ul ol li dl dt dd table tr caption
@@ -111,7 +113,9 @@ class _BlockWriter:
             self._break(tag)
         self._bold_depth += tag in _BOLD
         self._code_depth += tag == "pre"
-        if tag not in _WRAPPERS and (anchor := attributes.get("id") or (tag == "a" and attributes.get("name"))):
+        if tag not in _WRAPPERS and (
+            anchor := attributes.get("id") or (tag == "a" and attributes.get("name"))
+        ):
             self._anchors.insert(0 if tag in _HEADINGS else len(self._anchors), anchor)
         if (link := attributes.get("href") or attributes.get("src")) and not link.startswith("data:"):
             self._links.append((" ".join(node.text().split()) if tag == "a" else "", link))

@@ -52,7 +52,9 @@ class KnowledgeBase:
         for _ in range(_MAX_REDIRECTS):
             if found := self._by_id.get(normalize_id(link)):
                 if "#" in link:
-                    return section_id_of(found[0].id) if not anchor else self._section(found[0].doc_id, anchor)
+                    return (
+                        section_id_of(found[0].id) if not anchor else self._section(found[0].doc_id, anchor)
+                    )
                 return self._section(found[0].doc_id, anchor)
             address = parse_address(link)
             anchor = anchor or address.anchor
@@ -87,7 +89,9 @@ class KnowledgeBase:
         numbers = {(found[1], d) for d in self.doc_ids if (found := re.search(r"(?:^|/)(\d{5,})-[^/]*$", d))}
         live = sorted(paths | urls | numbers | {(doc_id, doc_id) for doc_id in self.doc_ids})
         served = {parse_address(link).segments for link, _ in live}
-        moved = [(old, new) for old, new in self.redirects.items() if parse_address(old).segments not in served]
+        moved = [
+            (old, new) for old, new in self.redirects.items() if parse_address(old).segments not in served
+        ]
         return LinkIndex([*live, *moved])
 
 

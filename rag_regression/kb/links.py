@@ -9,7 +9,9 @@ from urllib.parse import unquote, urlsplit
 LOCALE = re.compile(r"[a-z]{2}(?:[-_](?:[a-z]{2}|hans|hant|\d{3}))?", re.IGNORECASE)
 
 _ARTICLE_NUMBER = re.compile(r"(?:^|/)articles?/(\d+)(?![a-z\d])-?([^/]*)")
-_HELP_CENTRE = re.compile(r"\b(?:help|support|knowledge|documentation|(?:doc|kb|hc|faq|article|guide|wiki)s?\b)")
+_HELP_CENTRE = re.compile(
+    r"\b(?:help|support|knowledge|documentation|(?:doc|kb|hc|faq|article|guide|wiki)s?\b)"
+)
 _HOST_FIRST = re.compile(r"(?:[\w-]+\.)+[a-z]{2,}(?::\d+)?/", re.IGNORECASE)
 _EXTENSION = re.compile(r"\.(?:mdx?|markdown|html?)$")
 _END = re.compile(r"[\s|<>\"\]]")
@@ -98,7 +100,7 @@ class LinkIndex:
 
 
 def _choose(found: list[tuple[Address, str]], locale: str) -> str | None:
-    """The link's own language, else English, else the first. None if they are not translations of one page."""
+    """The link's own language, else English, else the first. None if they are different pages."""
 
     def preference(entry: tuple[Address, str]) -> tuple[bool, ...]:
         other = entry[0].locale

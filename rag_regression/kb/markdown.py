@@ -46,7 +46,9 @@ def _parser(*, is_mdx: bool) -> MarkdownIt:
     parser.inline.ruler.at("html_inline", _markup)
     if is_mdx:
         # MDX indents what its components wrap, and so has no indented code.
-        parser.disable("code").block.ruler.before("html_block", "component", _component, {"alt": ["paragraph"]})
+        parser.disable("code").block.ruler.before(
+            "html_block", "component", _component, {"alt": ["paragraph"]}
+        )
     return parser
 
 

@@ -53,7 +53,9 @@ def content_hash(path: Path) -> str:
     """Of the files' names and bytes. A checkout with Windows line ends has the same one."""
     digest = hashlib.sha256()
     for name, file in kb_files(path).items():
-        digest.update(os.fsencode(name) + b"\0" + hashlib.sha256(read_bytes(file).replace(b"\r\n", b"\n")).digest())
+        digest.update(
+            os.fsencode(name) + b"\0" + hashlib.sha256(read_bytes(file).replace(b"\r\n", b"\n")).digest()
+        )
     return digest.hexdigest()
 
 
@@ -86,7 +88,9 @@ def _read_file(name: str, file: Path) -> list[tuple[str, Document]]:
     suffix = file.suffix.lower()
     if suffix in JSON:
         folder = name.rpartition("/")[0].rpartition("/")[2]
-        return read_articles(read_text(file), file, folder if LOCALE.fullmatch(folder) and folder != "kb" else None)
+        return read_articles(
+            read_text(file), file, folder if LOCALE.fullmatch(folder) and folder != "kb" else None
+        )
     if suffix not in MARKDOWN + HTML:
         return []
     read = read_markdown if suffix in MARKDOWN else read_html

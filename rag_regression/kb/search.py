@@ -100,7 +100,9 @@ class SearchIndex:
         vector = self.embed_query(query) if vector is None else vector
         similarities = self.vectors @ vector
         by_article = _ARTICLE_MEANING * self.article_meaning(vector)
-        by_article += _ARTICLE_WORDS * share_of_best(self.wording.articles.scores(weighted(self.query_terms(query))))
+        by_article += _ARTICLE_WORDS * share_of_best(
+            self.wording.articles.scores(weighted(self.query_terms(query)))
+        )
         for doc_id, boost in boosts.items():
             if (number := self.article_numbers.get(doc_id_of(doc_id))) is not None:
                 by_article[number] += boost
@@ -115,8 +117,8 @@ class SearchIndex:
 
     def admitted(self, wanted: Filter) -> NDArray[np.bool_]:
         """Which chunks have text and pass the filter."""
-        admitted: NDArray[np.bool_] = np.array([wanted.admits(c) for c in self._scopes], bool)[self._scope_of]
-        return admitted & self._has_body
+        by_scope = np.array([wanted.admits(chunk) for chunk in self._scopes], dtype=bool)
+        return np.asarray(by_scope[self._scope_of] & self._has_body)
 
     def article_meaning(self, vector: Vectors) -> Scores:
         """The cosine with each article, once what all articles have in common is taken from both."""
@@ -147,7 +149,9 @@ class SearchIndex:
         """A word that the KB knows only by a synonym must not count as missing."""
         said, expanded = terms(query[:MAX_QUERY_CHARACTERS]), self.query_terms(query)
         renamed = set(terms(" ".join(name for group in self._synonyms for name in group)))
-        return [t for t in expanded if len(self.wording.passages.rows_with(t)) or (t in said and t not in renamed)]
+        return [
+            t for t in expanded if len(self.wording.passages.rows_with(t)) or (t in said and t not in renamed)
+        ]
 
     def _spread(self, rows: NDArray[np.intp], scores: Scores, top_k: int) -> list[tuple[int, float]]:
         """The best rows, kept from being all of one long article."""

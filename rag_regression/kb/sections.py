@@ -27,12 +27,12 @@ class Section:
 def slugify(heading: str) -> str:
     """The anchor that GitHub and most site generators give a heading. Letters of every script stay."""
     lowered = unicodedata.normalize("NFC", heading).lower()
-    kept = (c for c in lowered if c in " -_" or unicodedata.category(c)[0] in "LNM" and c != "\ufe0f")
+    kept = (c for c in lowered if c in " -_" or (unicodedata.category(c)[0] in "LNM" and c != "\ufe0f"))
     return "".join(kept).strip().replace(" ", "-")
 
 
 def split_sections(document: Document) -> list[Section]:
-    """The sections in order. A heading that only introduces its subsections passes its anchors to the first."""
+    """The sections in order. A heading with only subsections passes its anchors to the first of them."""
     blocks = _with_headings(document)
     title = _title(document, blocks)
     names = _Names()

@@ -17,6 +17,8 @@ _IDENTIFIER = re.compile(r"(?:0x|\d*[a-z])[a-z\d_-]*|\d+_\w+")
 _NUMBERED_ERROR = re.compile(r"\b(?:error|code|status)[\s:#(-]{1,3}(\d{3,}(?:\.\d+)*)\b", re.IGNORECASE)
 # People leave the letter off "E4012".
 _LETTERED_NUMBER = re.compile(r"[a-z]{1,4}(\d{3,})")
+# As stems.
+_NEGATION = re.compile(r"no|not|never|cannot|\w+n't|(?:ca|wo|do|does)nt|unabl|stop|fail")
 
 
 def terms(text: str) -> list[str]:
@@ -26,6 +28,12 @@ def terms(text: str) -> list[str]:
 def phrases(said: Sequence[str]) -> list[str]:
     """Each pair of neighbouring terms."""
     return [f"{first} {second}" for first, second in pairwise(said)]
+
+
+def negated(said: Sequence[str]) -> list[str]:
+    """What is said not to work, which is all that tells "sends but cannot receive" from its opposite."""
+    kept = [term for term in said if term not in ("longer", _stem("able"))]
+    return [second for first, second in pairwise(kept) if _NEGATION.fullmatch(first)]
 
 
 def identifiers(text: str) -> set[str]:

@@ -35,7 +35,9 @@ class Wording:
 
     @cached_property
     def phrases(self) -> Bm25:
-        return Bm25([p for passage in article for p in phrases(passage)] for article in self._by_article.values())
+        return Bm25(
+            [p for passage in article for p in phrases(passage)] for article in self._by_article.values()
+        )
 
     @cached_property
     def names(self) -> Bm25:

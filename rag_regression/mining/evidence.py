@@ -6,7 +6,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rag_regression.inference.embeddings import Vectors
 from rag_regression.kb.bm25 import Scores
 from rag_regression.kb.filters import Filter
 from rag_regression.kb.ids import doc_id_of, section_id_of
@@ -57,7 +56,10 @@ class Suggester:
         self.index = index
         self.routine_articles = routine_articles(examples)
         self._examples = without_links_to(self.routine_articles, examples)
-        self._history, self._model = _learn(index, self._examples) if self._examples else (None, Model.starting())
+        self._history: History | None = None
+        self._model = Model.starting()
+        if self._examples:
+            self._history, self._model = _learn(index, self._examples)
         self._chosen_sections: defaultdict[str, Counter[str]] = defaultdict(Counter)
         for section in (chosen for example in self._examples for chosen in example.evidence if "#" in chosen):
             self._chosen_sections[doc_id_of(section)][section] += 1
@@ -69,10 +71,13 @@ class Suggester:
         eligible = np.unique(index.article_of[admitted])
         if not len(eligible):
             return Suggestion(confident=False, confidence=0, evidence=())
-        vector = thread_vector(index.embedder.embed(thread.texts))
+        vectors = index.embedder.embed(thread.texts)
+        vector = thread_vector(vectors)
         signals = text_signals(index, thread, vector)
         if self._history:
-            signals |= self._history.signals(thread, vector, self._own_rows(thread, ticket.ticket_id, ticket_ref))
+            signals |= self._history.signals(
+                thread, vectors, self._own_rows(thread, ticket.ticket_id, ticket_ref)
+            )
         chance = self._model.chances(as_table(signals)[eligible])
         best = np.argsort(-chance, kind="stable")[:ARTICLES]
         chance *= _fit(signals, eligible[best[0]])

@@ -12,8 +12,9 @@ from rag_regression.kb.ids import doc_id_of
 from rag_regression.mining.evidence_signals import Thread
 
 _LINKS_TO_JUDGE_BY = 10
-_UNRELATED_BELOW = 0.1
 _OFTEN_ASKING = 0.3
+# The more replies ask something, the more alike the questions may be and the link still be routine.
+_LIKENESS_PER_ASKING = 0.3
 
 
 @dataclass(frozen=True)
@@ -33,7 +34,7 @@ class Example:
 
 
 def routine_articles(examples: Sequence[Example]) -> frozenset[str]:
-    """Articles that agents link on unrelated questions while asking for more, such as how to take a screenshot."""
+    """What agents link on unrelated questions while asking for more, such as how to take a screenshot."""
     linked = [example for example in examples if not example.reviewed]
     by_article = defaultdict(list)
     for example in linked:
@@ -43,13 +44,14 @@ def routine_articles(examples: Sequence[Example]) -> frozenset[str]:
     routine = set()
     for doc_id, own in by_article.items():
         count, others = len(own), len(linked) - len(own)
-        if min(count, others) < _LINKS_TO_JUDGE_BY or fmean("?" in it.thread.reply for it in own) < _OFTEN_ASKING:
+        asking = fmean("?" in example.thread.reply for example in own)
+        if min(count, others) < _LINKS_TO_JUDGE_BY or asking < _OFTEN_ASKING:
             continue
         questions = np.sum([example.vectors[0] for example in own], axis=0)
         # The mean cosine between two of its questions, and between one of them and any other.
         within = (questions @ questions - count) / (count * (count - 1))
         across = questions @ (everyone - questions) / (count * others)
-        if within - across < _UNRELATED_BELOW * (1 - across):
+        if within - across < _LIKENESS_PER_ASKING * asking * (1 - across):
             routine.add(doc_id)
     return frozenset(routine)
 
@@ -57,7 +59,9 @@ def routine_articles(examples: Sequence[Example]) -> frozenset[str]:
 def without_links_to(articles: frozenset[str], examples: Sequence[Example]) -> list[Example]:
     """What a reviewer approved stays."""
     trimmed = (
-        replace(it, evidence=tuple(link for link in it.evidence if it.reviewed or doc_id_of(link) not in articles))
+        replace(
+            it, evidence=tuple(link for link in it.evidence if it.reviewed or doc_id_of(link) not in articles)
+        )
         for it in examples
     )
     return [example for example in trimmed if example.evidence]

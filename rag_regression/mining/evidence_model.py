@@ -17,25 +17,25 @@ Floats = NDArray[np.float64]
 class _Prior(NamedTuple):
     # The weight in a project with nothing to learn from.
     start: float
-    # How far examples are expected to move it.
+    # How far examples are expected to move it. Kept small: what agents link changes over time.
     leeway: float
     lowest: float = 0
 
 
 _RANKING = {
-    "passage_meaning": _Prior(8.0, 1.5),
-    "article_meaning": _Prior(6.0, 1.5),
-    "identifiers": _Prior(2.0, 0.5),
-    "question_words": _Prior(2.2, 0.7),
-    "question_phrases": _Prior(1.2, 0.7),
-    "reply_words": _Prior(2.8, 0.7),
-    "reply_phrases": _Prior(2.2, 0.7),
-    "name_in_reply": _Prior(1.6, 0.7),
-    "share_of_name_in_reply": _Prior(2.0, 0.7),
-    # However the examples fall, a reviewer's choice for the same question counts.
-    "history": _Prior(0.8, 0.2, lowest=0.6),
-    "history_share": _Prior(3.0, 1.0, lowest=2.0),
-    "favour": _Prior(0.4, 0.15),
+    "passage_meaning": _Prior(8.0, 0.6),
+    "article_meaning": _Prior(6.0, 0.6),
+    "identifiers": _Prior(2.0, 0.3),
+    "question_words": _Prior(2.2, 0.3),
+    "question_phrases": _Prior(1.2, 0.3),
+    "reply_words": _Prior(2.8, 0.3),
+    "reply_phrases": _Prior(2.2, 0.3),
+    "name_in_reply": _Prior(1.6, 0.3),
+    "share_of_name_in_reply": _Prior(2.0, 0.3),
+    "history": _Prior(0.8, 0.1, lowest=0.6),
+    "history_share": _Prior(3.0, 0.5, lowest=2.0),
+    "favour": _Prior(0.4, 0.1),
+    "approved_for_same_question": _Prior(12.0, 2.0, lowest=4.0),
 }
 # A softmax overstates its surest answers, so a second model gives the chance that its first is right.
 _CALIBRATION = {
@@ -109,7 +109,9 @@ def _likeliest_weights(tables: Floats, right: NDArray[np.bool_], priors: Mapping
     return np.asarray(start + best.x * leeway)
 
 
-def _with_rivals(table: Scores, right_rows: Sequence[int], weights: Floats) -> tuple[Floats, NDArray[np.bool_]]:
+def _with_rivals(
+    table: Scores, right_rows: Sequence[int], weights: Floats
+) -> tuple[Floats, NDArray[np.bool_]]:
     right = np.isin(np.arange(len(table)), right_rows)
     kept = np.lexsort((-(table @ weights), ~right))[:_RIVALS]
     return table[kept].astype(float), right[kept]

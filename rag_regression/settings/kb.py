@@ -49,7 +49,7 @@ class EmbeddingSettings(Section):
     base_url: str | None = Field(
         default=None,
         pattern=r"^https?://\S+$",
-        description="An OpenAI-compatible endpoint for the assistant's search. It sees KB text and sanitized text.",
+        description="An OpenAI-compatible endpoint for search. It sees only KB text and sanitized text.",
     )
     remote_model: str | None = Field(default=None, description="The model to ask that endpoint for.")
     api_key_env: VariableName | None = Field(

@@ -8,7 +8,9 @@ from rag_regression.storage.rows import write_rows
 from rag_regression.storage.store import Store
 
 
-def replace_release(store: Store, release: str, chunks: Sequence[Chunk], content_hash: str, model: str) -> None:
+def replace_release(
+    store: Store, release: str, chunks: Sequence[Chunk], content_hash: str, model: str
+) -> None:
     rows = (
         {"kb_release": release, "chunk_id": chunk.id, "position": position}
         | chunk.model_dump(exclude={"id", "anchors", "links"})
@@ -25,7 +27,9 @@ def replace_release(store: Store, release: str, chunks: Sequence[Chunk], content
 
 def stored_hash(store: Store, release: str) -> str | None:
     with store.warehouse() as connection:
-        row = connection.execute("SELECT content_hash FROM kb_releases WHERE kb_release = ?", [release]).fetchone()
+        row = connection.execute(
+            "SELECT content_hash FROM kb_releases WHERE kb_release = ?", [release]
+        ).fetchone()
     return row[0] if row else None
 
 

@@ -38,7 +38,9 @@ def release_order(name: str) -> list[int | str]:
 def list_releases(project: Project) -> list[str]:
     """Oldest first."""
     folders = project.paths.kb.iterdir() if project.paths.kb.is_dir() else ()
-    names = [check_release_name(f.name, f) for f in folders if f.is_dir() and not f.name.startswith((".", "__"))]
+    names = [
+        check_release_name(f.name, f) for f in folders if f.is_dir() and not f.name.startswith((".", "__"))
+    ]
     return sorted(sorted(names), key=release_order)
 
 
@@ -53,7 +55,8 @@ def resolve_release(project: Project, name: str | None) -> str:
     if wanted and wanted not in releases:
         where = "" if name else ", which `release` under [kb] names"
         raise UserError(
-            f"There is no KB release {project.paths.kb / wanted}{where}. Choose from: {', '.join(releases[-10:])}."
+            f"There is no KB release {project.paths.kb / wanted}{where}. "
+            f"Choose from: {', '.join(releases[-10:])}."
         )
     return wanted or releases[-1]
 

@@ -61,7 +61,9 @@ def test_a_procedure_gives_an_overview_and_each_step_after_the_one_before():
 
 
 def test_each_question_stays_with_its_answer():
-    page = "# T\n## FAQ\n**Is it free?**\n\nYes.\n\nAlways.\n\n**Can I pay?**\nNo.\n\nQ: Why not?\nA: No need."
+    page = (
+        "# T\n## FAQ\n**Is it free?**\n\nYes.\n\nAlways.\n\n**Can I pay?**\nNo.\n\nQ: Why not?\nA: No need."
+    )
     chunks = chunks_of(page)
 
     assert [(chunk.id, chunk.heading_path[-1], chunk.body) for chunk in chunks] == [
@@ -103,7 +105,9 @@ def test_a_long_paragraph_is_cut_between_sentences():
 
 
 LINE_STARTS = ["", "", "# ", "## ", "### ", "- ", "1. ", "   1. ", "> ", "Q: ", "    ", "```\n", "## Same\n"]
-pages = st.lists(st.tuples(st.sampled_from(LINE_STARTS), st.integers(1, 45), st.booleans()), min_size=1, max_size=20)
+pages = st.lists(
+    st.tuples(st.sampled_from(LINE_STARTS), st.integers(1, 45), st.booleans()), min_size=1, max_size=20
+)
 
 
 @given(pages, st.sampled_from(["a.md", "a.mdx", "policies/a.md"]))
@@ -120,13 +124,27 @@ def test_no_word_is_lost_and_no_chunk_is_too_long(lines, name):
 
 
 MARKUP = [
-    *"\n\n\n  #>*-|`:{}<[]\\\"\té語",
+    *'\n\n\n  #>*-|`:{}<[]\\"\té語',
     *("## ", "a", "top", "1. ", "---\n", "<li>", "</ol>", "<ol>", "<h2>", "<tr>", "<table>", "<pre>", "<br>"),
-    *("{#a:step-1}", "<a id='a'>", "<!--", "-->", "<Tab>", "</Tab>", ":::", "Q: ", "**b?**", "|-|\n", "owner: "),
+    *(
+        "{#a:step-1}",
+        "<a id='a'>",
+        "<!--",
+        "-->",
+        "<Tab>",
+        "</Tab>",
+        ":::",
+        "Q: ",
+        "**b?**",
+        "|-|\n",
+        "owner: ",
+    ),
 ]
 
 
-@given(st.lists(st.sampled_from(MARKUP), max_size=60).map("".join), st.sampled_from(["a.md", "policies/a.mdx"]))
+@given(
+    st.lists(st.sampled_from(MARKUP), max_size=60).map("".join), st.sampled_from(["a.md", "policies/a.mdx"])
+)
 def test_any_markup_gives_unique_ids_or_a_message(page, name):
     try:
         chunks = chunks_of(page, name)

@@ -5,7 +5,8 @@ import json
 import pytest
 
 ARTICLES = {
-    "billing/refunds.md": "---\naliases: [/money-back]\n---\n## Rules\n### The window\nA.\n## Fees {#cost}\nB.",
+    "billing/refunds.md": "---\naliases: [/money-back]\n---\n## Rules\n### The window\nA.\n"
+    "## Fees {#cost}\nB.",
     "02-team/index.md": "## Linux\n### Setup\nA.\n## Mac\n### Setup\nB.",
     "security/overview.md": "## Вход\nA.",
     "a/limits.md": "A.",
@@ -13,7 +14,9 @@ ARTICLES = {
     "en/sign-in.md": "A.",
     "de/sign-in.md": "B.",
     "_redirects": "/oldest /older 301\n/older /billing/refunds#cost\n/x /y\n/y /x\n/team /a/limits",
-    "zendesk.json": json.dumps([{"id": 3601, "title": "T", "body": "A", "locale": c} for c in ("de", "en-us")]),
+    "zendesk.json": json.dumps(
+        [{"id": 3601, "title": "T", "body": "A", "locale": c} for c in ("de", "en-us")]
+    ),
 }
 
 

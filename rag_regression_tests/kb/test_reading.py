@@ -157,8 +157,13 @@ def zendesk(number, title, body, **more):
 def test_zendesk_pages_give_published_articles_by_locale_and_number(read_files):
     body = "<p><strong>Cards:</strong></p><p>Visa.</p><p><b>Never share it.</b></p><p>Ever.</p>"
     first = [zendesk(11, "Pay", body, updated_at="2026-02-01"), zendesk(12, "Soon", "a", draft=True)]
-    second = [zendesk(11, "Old", "Cash.", updated_at="2025-01-01"), zendesk(11, "Zahlen", "Karte.", locale="de")]
-    kb = read_files({"1.json": json.dumps({"articles": first}), "2.jsonl": "\n".join(map(json.dumps, second))})
+    second = [
+        zendesk(11, "Old", "Cash.", updated_at="2025-01-01"),
+        zendesk(11, "Zahlen", "Karte.", locale="de"),
+    ]
+    kb = read_files(
+        {"1.json": json.dumps({"articles": first}), "2.jsonl": "\n".join(map(json.dumps, second))}
+    )
 
     assert bodies(kb) == {"de/11#top": "Karte.", "en-us/11#cards": "Visa.\n\nNever share it.\n\nEver."}
     assert kb.chunks[0].applies_to == {"language": ("de",)}

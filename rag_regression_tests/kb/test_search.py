@@ -37,7 +37,11 @@ OLD = {"effective_to": date(2024, 12, 31), "superseded_by": "new.md"}
         ({"applies_to": {"language": ("de",)}}, {"locale": "en-US"}, False),
         ({"applies_to": {"product": ("mail",)}}, {"product": ["chat", "Mail"]}, True),
         ({"applies_to": {"tier": ("1",)}}, {"customer_tier": 2}, False),
-        ({"applies_to": {"channel": ("phone",), "plan": ("pro",)}}, {"channel": "chat", "plan": "pro"}, False),
+        (
+            {"applies_to": {"channel": ("phone",), "plan": ("pro",)}},
+            {"channel": "chat", "plan": "pro"},
+            False,
+        ),
         ({"effective_from": date(2999, 1, 1)}, {}, False),
         (OLD, {}, False),
         (OLD, {"date": "2024-12-31T10:00:00Z"}, True),
@@ -63,7 +67,12 @@ def test_a_superseded_chunk_is_kept_for_those_who_ask():
 @given(st.lists(st.tuples(st.sampled_from([(), ("eu",), ("us",), ("eu", "us")]), st.booleans()), min_size=1))
 def test_no_boost_brings_back_what_does_not_apply(scopes):
     chunks = [
-        chunk(f"{n}#a", "refund", applies_to={"region": regions} if regions else {}, superseded_by="b" * old or None)
+        chunk(
+            f"{n}#a",
+            "refund",
+            applies_to={"region": regions} if regions else {},
+            superseded_by="b" * old or None,
+        )
         for n, (regions, old) in enumerate(scopes)
     ]
     boosts = {each.doc_id: 5.0 for each in chunks}
@@ -97,7 +106,9 @@ def test_stems_and_unspaced_scripts_count_towards_coverage():
 
 
 def test_one_long_article_does_not_fill_the_results():
-    index = index_of([*(chunk(f"long#{n}", "refund window") for n in range(9)), chunk("b#a", "refund window rules")])
+    index = index_of(
+        [*(chunk(f"long#{n}", "refund window") for n in range(9)), chunk("b#a", "refund window rules")]
+    )
 
     assert "b#a" in found(index, "refund window", 5)
 

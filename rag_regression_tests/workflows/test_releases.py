@@ -5,10 +5,10 @@ import json
 import pytest
 
 from rag_regression.errors import UserError
+from rag_regression.tickets.ticket import Ticket
 from rag_regression.workflows.indexing import INDEX, indexed_hash, open_index
 from rag_regression.workflows.releases import list_releases, load_release, release_hash, resolve_release
 from rag_regression.workflows.suggestions import open_suggester
-from rag_regression.tickets.ticket import Ticket
 from rag_regression_tests.fake_llm import FakeLlm, Http
 from rag_regression_tests.word_vectors import WordVectors
 
@@ -25,7 +25,11 @@ def test_the_last_release_in_natural_order_is_current_unless_settings_name_one(m
 
 @pytest.mark.parametrize(
     ("files", "name", "message"),
-    [({}, None, "kb snapshot"), (FILES, "../v9", "Choose from: v9, v10"), ({"kb/a|b/a.md": "A"}, None, "cannot name")],
+    [
+        ({}, None, "kb snapshot"),
+        (FILES, "../v9", "Choose from: v9, v10"),
+        ({"kb/a|b/a.md": "A"}, None, "cannot name"),
+    ],
 )
 def test_a_missing_or_misnamed_release_is_explained(make_project, files, name, message):
     with pytest.raises(UserError, match=message):
@@ -87,7 +91,9 @@ def test_chunks_are_printed_without_a_project(cli, make_project, monkeypatch, tm
 
 
 def embeddings(request):
-    rows = [{"index": n, "embedding": v.tolist()} for n, v in enumerate(3 * WordVectors().embed(request["input"]))]
+    rows = [
+        {"index": n, "embedding": v.tolist()} for n, v in enumerate(3 * WordVectors().embed(request["input"]))
+    ]
     return Http(200, {"data": rows[::-1]})
 
 
@@ -108,7 +114,8 @@ def test_an_endpoint_sees_the_kb_and_sanitized_queries_and_no_ticket(make_projec
 
 
 @pytest.mark.parametrize(
-    ("reply", "message"), [(Http(401, {"error": "Refunds take"}), "status 401"), (Http(200, {}), "a vector for each")]
+    ("reply", "message"),
+    [(Http(401, {"error": "Refunds take"}), "status 401"), (Http(200, {}), "a vector for each")],
 )
 def test_a_failing_endpoint_is_explained_without_its_words(make_project, reply, message):
     with FakeLlm(reply) as endpoint, pytest.raises(UserError, match=message) as raised:
