@@ -75,3 +75,7 @@ def files(*tickets, name="tickets"):
 def add_tickets(project, *tickets, name="later"):
     path = f"inbox/{name}.jsonl"
     (project.root / path).write_text(files(*tickets, name=name)[path])
+
+
+def always_answers(request):
+    return {"answer": "Yes, of course.", "abstained": False}

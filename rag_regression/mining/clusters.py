@@ -46,7 +46,7 @@ def centres(vectors: Vectors, labels: Labels) -> Vectors:
     """For each row, the mean of its group: a vector's product with that is its mean cosine to the members."""
     sums = np.zeros((labels.max(initial=0) + 1, vectors.shape[1]), dtype=np.float32)
     np.add.at(sums, labels, vectors)
-    return (sums[labels] / np.bincount(labels)[labels, None]).astype(np.float32)
+    return np.asarray(sums[labels] / np.bincount(labels)[labels, None], dtype=np.float32)
 
 
 def _cut(vectors: Vectors, at: float, criterion: str) -> Labels:

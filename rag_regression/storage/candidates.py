@@ -29,6 +29,8 @@ _CONDITIONS = {
 }
 
 
+_CHECKSUM = "sum(hash(ticket_ref, ingested_at, rules_hash))"
+
 _CATEGORY_CONDITIONS = (
     "list_has_all(reasons, ['resolved', 'kb_link'])",
     "list_contains(reasons, 'reopened')",
@@ -67,16 +69,10 @@ def update_scores(store: Store, settings: MiningSettings, release_days: Sequence
     }
     rules_hash = hashlib.sha256(repr((rules, _CONDITIONS)).encode()).hexdigest()[:8]
     with _warehouse_with_vault(store) as connection:
-        ((total, in_vault),), ((_, scored),) = (
-            connection.execute(
-                f"SELECT count(*), sum(hash(ticket_ref, ingested_at, {hash_column})) FROM {table}"
-            ).fetchall()
-            for table, hash_column in (
-                ("vault.raw_tickets", f"'{rules_hash}'"),
-                ("scored_candidates", "rules_hash"),
-            )
-        )
-        if in_vault == scored:
+        ((total, in_vault),) = connection.execute(
+            "SELECT count(*), sum(hash(ticket_ref, ingested_at, ?)) FROM vault.raw_tickets", [rules_hash]
+        ).fetchall()
+        if connection.execute(f"SELECT {_CHECKSUM} FROM scored_candidates").fetchall() == [(in_vault,)]:
             return 0, total
         connection.execute(
             """DELETE FROM scored_candidates WHERE rowid IN (
@@ -107,8 +103,7 @@ def update_scores(store: Store, settings: MiningSettings, release_days: Sequence
 
 def queue_state(store: Store) -> tuple[int, int | None, datetime | None]:
     """The number of scored tickets, a sum that changes with any of them, and when the newest came."""
-    query = """SELECT count(*), sum(hash(ticket_ref, ingested_at, rules_hash)), max(ingested_at)
-        FROM scored_candidates"""
+    query = f"SELECT count(*), {_CHECKSUM}, max(ingested_at) FROM scored_candidates"
     with store.warehouse() as warehouse:
         ((count, checksum, newest),) = warehouse.execute(query).fetchall()
     return count, checksum, newest

@@ -72,7 +72,7 @@ def approve_many(project: Project, seen: list[Proposal], *, who: str) -> Approva
                 return Approval([], refused)
             begin_filing(project, [before.test_id for before, _ in steps])
             approved = _commit(vault, steps, "approve", who)
-        finish_filing(project, approved)
+        finish_filing(project, approved, paths)
     return Approval(approved, refused)
 
 
@@ -131,7 +131,8 @@ def undo(project: Project, test_id: str, *, revision: int, who: str) -> Proposal
             if earlier is None:
                 raise UserError(f"There is no decision on {test_id} to undo.")
             if current.status == "approved":
-                path = filed_paths(project).get(test_id)
+                paths = filed_paths(project)
+                path = paths.get(test_id)
                 if path and load_cases(path) != [current.case]:
                     raise StaleRevisionError(
                         f"{path} was changed after its approval. Edit or delete the file."
@@ -141,7 +142,7 @@ def undo(project: Project, test_id: str, *, revision: int, who: str) -> Proposal
             case = earlier.case.model_copy(update={"version": current.case.version})
             (restored,) = _commit(vault, [(current, earlier.model_copy(update={"case": case}))], "undo", who)
         if current.status == "approved":
-            finish_filing(project, [restored])
+            finish_filing(project, [restored], paths)
     return restored
 
 

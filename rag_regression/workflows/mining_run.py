@@ -51,7 +51,7 @@ class MiningRun:
         live = [case for case in suite if case.status != "retired"]
         # A case that someone retired or deleted counts as turned down.
         kept = {case.test_id for case in live}
-        decided = [proposal.case for proposal in earlier if proposal.status != "proposed"]
+        decided = [proposal.case for proposal in earlier if proposal.status != "proposed" and proposal.ticket]
         self._tested = self._covered_by(live)
         self._rejected = self._covered_by([case for case in (*suite, *decided) if case.test_id not in kept])
         self._finder = GroundsFinder(suggester, project.settings.mining.section_margin, now().date())

@@ -1,7 +1,7 @@
 """The queue of proposed cases."""
 
 import json
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
@@ -93,7 +93,7 @@ def settled(project: Project) -> Iterator[None]:
         if note.exists():
             with project.store.vault() as vault:
                 proposals = stored.read_proposals(vault, test_ids=json.loads(note.read_bytes()))
-            finish_filing(project, proposals)
+            finish_filing(project, proposals, filed_paths(project))
         yield
 
 
@@ -102,11 +102,11 @@ def begin_filing(project: Project, test_ids: Sequence[str]) -> None:
     write_file(_filing_note(project), json.dumps(list(test_ids)), private=True)
 
 
-def finish_filing(project: Project, proposals: Sequence[Proposal]) -> None:
+def finish_filing(project: Project, proposals: Sequence[Proposal], paths: Mapping[str, Path]) -> None:
     """Give each approved proposal its file, and take back the untouched file of one that was undone."""
-    paths = filed_paths(project)
     standing = [proposal.case for proposal in proposals if proposal.status == "approved"]
-    write_cases(project.paths.cases, [case for case in standing if case.test_id not in paths])
+    if unwritten := [case for case in standing if case.test_id not in paths]:
+        write_cases(project.paths.cases, unwritten)
     for proposal in proposals:
         path = paths.get(proposal.test_id)
         is_undone = proposal.status != "approved"

@@ -135,3 +135,21 @@ def test_revising_needs_no_state_and_refuses_a_changed_file(make_project):
     assert (new.version, project.store.exists) == (2, False)
     with pytest.raises(decisions.StaleRevisionError):
         decisions.revise_case(project, old, old, "lead", "Refresh")
+
+
+def test_a_case_approved_as_a_known_failure_does_not_block(make_project, cli):
+    project = make_project('[target]\npython = "rag_regression_tests.mining_project:always_answers"', KB)
+    add_proposals(project, [case("a", "Can I pay by cheque?"), case("b", "Is it legal?")], "Synthetic")
+    at = ("--project", project.root)
+
+    assert cli("approve", "a", "--known-failures", *at).code == 0
+    assert cli("run", "--judge", "none", *at).code == 0
+    cli("approve", "b", *at)
+    assert cli("run", "--judge", "none", *at).code == 1
+
+
+def test_lost_state_is_not_an_empty_queue(queue, cli):
+    queue.store.path("vault").unlink()
+    done = cli("proposals", "--project", queue.root)
+    assert done.code == 2 and "vault.duckdb is missing" in done.err
+    assert proposed_cases(queue) == []

@@ -1,10 +1,10 @@
 import json
 
 import pytest
-from rag_regression.workflows.intake import ingest
 
 from rag_regression.workflows import decisions
 from rag_regression.workflows.audit import case_findings
+from rag_regression.workflows.intake import ingest
 from rag_regression.workflows.mining import propose_cases, uncovered_clusters
 from rag_regression.workflows.proposals import list_proposals
 from rag_regression_tests.fake_llm import FakeLlm, Http
@@ -171,3 +171,18 @@ def test_a_missing_input_is_one_clear_message(make_project, cli, contents, named
     done = cli("mine", "--project", make_project(files=contents).root)
     assert done.code == 2
     assert named in done.err
+
+
+def test_an_article_stays_whole_when_no_section_stands_out(make_project):
+    ticket = {
+        "ticket_id": "T-7",
+        "body": "I have trouble with passwords.",
+        "linked_kb_article": "passwords.md",
+    }
+    expected = []
+    for margin in (0, 0.5):
+        project = make_project(f"[mining]\nsection_margin = {margin}", files(ticket), name=f"at-{margin}")
+        mined(project)
+        expected += list_proposals(project)[0].case.expected_retrieval.must_include
+    assert expected[0].startswith("passwords.md#")
+    assert expected[1] == "passwords.md"
