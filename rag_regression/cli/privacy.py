@@ -37,22 +37,23 @@ def audit(
 ) -> None:
     """Look for personal data in cases, reports and the warehouse. Exits 1 on a finding."""
     from rag_regression.reports.markup import plain_table
-    from rag_regression.workflows.audit import Auditor
+    from rag_regression.workflows.audit import audit_with_texts
     from rag_regression.workflows.notify import notify
 
     project = open_project(folder)
-    auditor = Auditor(project)
-    found = list(auditor.scan(files or ()))
-    rows = [leak.model_dump() | ({"text": text} if show else {}) for leak, text in found]
+    summary, texts = audit_with_texts(project, files or ())
+    rows = [
+        leak.model_dump() | ({"text": text} if show else {})
+        for leak, text in zip(summary.leaks, texts, strict=True)
+    ]
     if as_json:
         print_json_lines(rows)
     elif rows:
         print(plain_table([key.capitalize() for key in rows[0]], [list(row.values()) for row in rows]))
-    headline = auditor.summarize(leak for leak, _ in found).headline()
-    say(headline)
-    if found:
+    say(summary.headline())
+    if summary.findings:
         if not (files or show):
-            notify(project, headline)
+            notify(project, summary.headline())
         raise typer.Exit(1)
 
 

@@ -1,10 +1,8 @@
 """Looking for personal data where none may be: in cases, reports and the warehouse."""
 
-import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import date
-from functools import cached_property, lru_cache
 from pathlib import Path
 
 from pydantic import BaseModel
@@ -13,26 +11,21 @@ from pydantic_core import to_json
 from rag_regression.cases.case import Case, Text
 from rag_regression.errors import UserError
 from rag_regression.files import read_json_lines, read_text, write_file
+from rag_regression.privacy.auditor import Auditor, detector_version, is_id
 from rag_regression.privacy.documents import STAFF_KEYS, texts_in_file, texts_in_value
-from rag_regression.privacy.identities import Identities
-from rag_regression.privacy.spans import Span, merge
 from rag_regression.privacy.vocabulary import Vocabulary
 from rag_regression.progress import track
 from rag_regression.project import Project
 from rag_regression.reports.markup import markdown_table
 from rag_regression.storage.audit import known_identities, warehouse_values
-from rag_regression.workflows.releases import list_releases
-from rag_regression.workflows.sanitizing import open_sanitizer, release_wording
+from rag_regression.storage.audit_memory import CleanMemory
+from rag_regression.workflows.releases import cache_folder, list_releases
+from rag_regression.workflows.sanitizing import open_sanitizer, release_wording, sanitizer_recipe
 from rag_regression.workflows.step import StepSummary
 
 DISMISSALS_FILE = "audit-dismissals.jsonl"
 
 _NOT_TEXT = {".png", ".jpg", ".jpeg", ".gif", ".webp", ".ico", ".tmp"}
-# Ids and hashes have the shapes of account numbers, so in these only a known identity or an email counts.
-_ID_FIELD = re.compile(
-    r"(?:^|[._])(?:ids?|refs?|hash|release|version|revision|citations|must_(?:not_)?include)[.\d]*$"
-)
-_OWN_IDS = ("test_id", "source_ticket_id")
 # The index holds the KB and nothing else, and a `ticket_ref` is a keyed hash.
 _UNREAD = STAFF_KEYS | {"kb_release_index", "ticket_ref"}
 _REPORTED_FINDINGS = 50
@@ -69,129 +62,116 @@ class Dismissal(BaseModel):
 class AuditSummary(StepSummary):
     findings: int
     files: int
-    texts: int
     known_identities: int
     leaks: tuple[Leak, ...]
 
     def headline(self) -> str:
-        scope = f"{self.texts:,} texts in {self.files:,} files and tables"
+        scope = f"The audit read {self.files:,} files and tables"
         if not self.known_identities:
-            scope += ", with no vault identities to check against"
+            scope += ", with no vault identities to check against,"
         if not self.findings:
-            return f"The audit found no personal data: {scope}."
+            return f"{scope} and found no personal data."
         return (
-            f"The audit found personal data {self.findings:,} times: {scope}. "
+            f"{scope} and found personal data in {self.findings:,} place{'s' * (self.findings != 1)}. "
             "See it with `rag-regression audit --show` and remove it, "
             "or clear a false alarm with `rag-regression dismiss TEXT --reason WHY`."
         )
 
     def report(self) -> str | None:
         rows = [(leak.source, leak.field, f"{leak.start}-{leak.end}", leak.type) for leak in self.leaks]
-        return (
-            markdown_table(("Where", "Field", "Characters", "Type"), rows[:_REPORTED_FINDINGS])
-            if rows
-            else None
-        )
+        header = ("Where", "Field", "Characters", "Type")
+        return markdown_table(header, rows[:_REPORTED_FINDINGS]) if rows else None
 
 
-class Auditor:
+class _Scan:
+    """One audit. A file or cell that was clean is skipped until the detector or the identities change."""
+
     def __init__(self, project: Project) -> None:
         self._project = project
-        self._sanitizer = open_sanitizer(project)
-        self.identities = known_identities(project.store) if project.store.exists else []
-        self._known = _index(tuple(self.identities), self._sanitizer.vocabulary)
-        self._dismissed = {dismissal.text.casefold() for dismissal in _dismissals(project)}
-        self._found: dict[tuple[str, bool], list[Span]] = {}
-        # Read from the cases first, and then known for what they are where a report prints them bare.
-        self._own_ids: set[str] = set()
+        self.identities = _identities(project)
+        self._auditor = _open_auditor(project, self.identities)
+        folder = cache_folder(project)
+        self.memory = CleanMemory(folder / "audited" if folder else None)
+        self._detector = CleanMemory.digest(detector_version(), sanitizer_recipe(project)).hex()
+        standing = (*list_releases(project), *(dismissal.text for dismissal in _dismissals(project)))
+        self._everything = CleanMemory.digest(self._detector, *standing, "", *self.identities).hex()
+        self.found: list[tuple[Leak, str]] = []
         self.sources: set[str] = set()
+        self.has_skipped = False
 
-    @property
-    def texts_read(self) -> int:
-        return len(self._found)
+    def read_file(self, file: Path) -> None:
+        root, content = self._project.root, read_text(file)
+        source = str(file.relative_to(root) if file.is_relative_to(root) else file)
+        # A file can be named after a customer, and the name would reach Dagster's log.
+        for span in reversed(self._auditor.findings(source, ())):
+            source = f"{source[: span.start]}[{span.type}]{source[span.end :]}"
+        texts = texts_in_file(content, file.suffix.lower())
+        self._read(source, [("file_id", file.name)])
+        # Cases are few, and name the ids that reports repeat.
+        self._read(source, texts, None if file.is_relative_to(self._project.paths.cases) else content)
 
-    def find(self, field: str, text: str) -> list[Span]:
-        key = (text, bool(_ID_FIELD.search(field)))
-        if key not in self._found:
-            self._found[key] = self._search(*key)
-        return self._found[key]
+    def read_warehouse(self) -> None:
+        for table, column, value in warehouse_values(self._project.store, _UNREAD):
+            self._read(f"warehouse: {table}", texts_in_value(value, column), f"{column}{value}")
 
-    def scan(self, files: Sequence[Path] = ()) -> Iterator[tuple[Leak, str]]:
-        """Each finding with its text: in these files, or else in everything that leaves the vault."""
-        for source, field, text in self._texts(files):
-            self.sources.add(source)
-            if field.endswith(_OWN_IDS) and "@" not in text:
-                self._own_ids.add(text)
-            for span in self.find(field, text):
-                leak = Leak(source=source, field=field, start=span.start, end=span.end, type=span.type)
-                yield leak, text[span.start : span.end]
-
-    def summarize(self, leaks: Iterable[Leak]) -> AuditSummary:
-        found = tuple(leaks)
-        return AuditSummary(
-            findings=len(found),
-            files=len(self.sources),
-            texts=self.texts_read,
-            known_identities=len(self.identities),
-            leaks=found,
+    def _read(self, source: str, texts: Iterable[tuple[str, str]], content: str | None = None) -> None:
+        self.sources.add(source)
+        whole = (
+            None if content is None else self.memory.digest(self._everything, Path(source).suffix, content)
         )
-
-    def _texts(self, files: Sequence[Path]) -> Iterator[tuple[str, str, str]]:
-        paths = self._project.paths
-        usual = (paths.cases, paths.baseline, paths.labels, paths.calibration, paths.reports)
-        if not (files or self._project.is_set_up or any(map(Path.exists, usual))):
-            raise UserError(f"{self._project.root} holds nothing to audit. Name the project with --project.")
-        for file in track(_files_in(files or [path for path in usual if path.exists()]), "Auditing files"):
-            source = self._name_of(file)
-            yield source, "file_id", file.name
-            for field, text in texts_in_file(read_text(file), file.suffix.lower()):
-                yield source, field, text
-        if not files and self._project.store.exists:
-            for table, column, value in warehouse_values(self._project.store, _UNREAD):
-                for field, text in texts_in_value(value, column):
-                    yield f"warehouse: {table}", field, text
-
-    def _name_of(self, file: Path) -> str:
-        """The path as a report may show it: a file can be named after a customer."""
-        root = self._project.root
-        name = str(file.relative_to(root) if file.is_relative_to(root) else file)
-        for span in reversed(self.find("file_id", name)):
-            name = f"{name[: span.start]}[{span.type}]{name[span.end :]}"
-        return name
-
-    def _search(self, text: str, is_id: bool) -> list[Span]:
-        if self._sanitizer.vocabulary.quotes(text):
-            return []
-        spans = self._sanitizer.not_kept(list(self._known.find(text)), text)
-        if not is_id or "@" in text or " " in text:
-            detected = self._sanitizer.detect_surely(text)
-            spans += [span for span in detected if text[span.start : span.end] not in self._own_ids]
-        return [
-            span
-            for span in merge(spans, text)
-            if text[span.start : span.end].casefold() not in self._dismissed
-            and not any(kb.publishes(span, text) or kb.quotes(text) for kb in self._releases)
-        ]
-
-    @cached_property
-    def _releases(self) -> list[Vocabulary]:
-        """Old cases and reports quote old releases. They are read only once there is a finding to excuse."""
-        return [Vocabulary(*release_wording(self._project, name)) for name in list_releases(self._project)]
+        if whole and self.memory.knows(whole):
+            self.has_skipped = True
+            return
+        before = len(self.found)
+        for field, text in texts:
+            self._auditor.note_id(field, text)
+            digest = self.memory.digest(self._detector, str(is_id(field, text)), text)
+            detected = [] if self.memory.knows(digest) else self._auditor.detect(field, text)
+            spans = self._auditor.findings(text, detected)
+            if not (detected or spans):
+                self.memory.add(digest)
+            for span in spans:
+                leak = Leak(source=source, field=field, start=span.start, end=span.end, type=span.type)
+                self.found.append((leak, text[span.start : span.end]))
+        if whole and len(self.found) == before:
+            self.memory.add(whole)
 
 
 def audit_project(project: Project) -> AuditSummary:
-    auditor = Auditor(project)
-    return auditor.summarize(leak for leak, _ in auditor.scan())
+    return audit_with_texts(project)[0]
+
+
+def audit_with_texts(project: Project, files: Sequence[Path] = ()) -> tuple[AuditSummary, list[str]]:
+    """Audit these files, or else all that leaves the vault. Also returns the text of each leak."""
+    paths = project.paths
+    usual = [
+        p for p in (paths.cases, paths.baseline, paths.labels, paths.calibration, paths.reports) if p.exists()
+    ]
+    if not (files or usual or project.is_set_up):
+        raise UserError(f"{project.root} holds nothing to audit. Name the project with --project.")
+    scan = _Scan(project)
+    for file in track(_files_in(files or usual), "Auditing files"):
+        scan.read_file(file)
+    if not files and project.store.exists:
+        scan.read_warehouse()
+    scan.memory.save(prune=not (files or scan.has_skipped))
+    summary = AuditSummary(
+        findings=len(scan.found),
+        files=len(scan.sources),
+        known_identities=len(scan.identities),
+        leaks=tuple(leak for leak, _ in scan.found),
+    )
+    return summary, [text for _, text in scan.found]
 
 
 def case_findings(project: Project, cases: Sequence[Case]) -> list[Finding]:
     """The open findings in these cases."""
-    auditor = Auditor(project)
+    auditor = _open_auditor(project, _identities(project))
     return [
         Finding(case.test_id, field, span.start, span.end, span.type)
         for case in cases
         for field, text in texts_in_value(case.model_dump(mode="json"))
-        for span in auditor.find(field, text)
+        for span in auditor.findings(text, auditor.detect(field, text))
     ]
 
 
@@ -205,15 +185,22 @@ def dismiss_finding(project: Project, text: str, who: str, reason: str) -> None:
         write_file(project.root / DISMISSALS_FILE, b"".join(to_json(row) + b"\n" for row in rows))
 
 
+def _open_auditor(project: Project, identities: Sequence[str]) -> Auditor:
+    return Auditor(
+        open_sanitizer(project),
+        identities,
+        [dismissal.text for dismissal in _dismissals(project)],
+        releases=lambda: [Vocabulary(*release_wording(project, name)) for name in list_releases(project)],
+    )
+
+
+def _identities(project: Project) -> list[str]:
+    return known_identities(project.store) if project.store.exists else []
+
+
 def _dismissals(project: Project) -> list[Dismissal]:
     path = project.root / DISMISSALS_FILE
     return read_json_lines(path, Dismissal) if path.exists() else []
-
-
-@lru_cache(maxsize=1)
-def _index(identities: tuple[str, ...], vocabulary: Vocabulary) -> Identities:
-    # Among thousands of customers, some first name or surname is nearly every capitalised word.
-    return Identities(identities, vocabulary, parts=False)
 
 
 def _files_in(paths: Iterable[Path]) -> list[Path]:

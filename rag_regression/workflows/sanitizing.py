@@ -15,7 +15,7 @@ from rag_regression.project import Project
 from rag_regression.settings.privacy import PrivacySettings
 from rag_regression.tickets.cleaning import clean_text
 from rag_regression.tickets.ticket import Message, Ticket
-from rag_regression.workflows.releases import list_releases, load_release, release_hash, resolve_release
+from rag_regression.workflows.releases import list_releases, load_release, release_hash
 
 _PROSE_FIELDS = ("subject", "body", "resolution", "assistant_answer")
 _LABEL_FIELDS = ("linked_kb_article", "plan", "product", "region", "locale", "channel")
@@ -32,7 +32,7 @@ _PLAIN_FIELDS = {
     "updated_at",
 }
 
-_sanitizers: dict[tuple[str, str | None], Sanitizer] = {}
+_sanitizers: dict[str, Sanitizer] = {}
 _opening = threading.Lock()
 
 
@@ -43,17 +43,22 @@ class _Row(BaseModel):
 
 def open_sanitizer(project: Project) -> Sanitizer:
     """The sanitizer for the project's settings and, if it has a KB, the current release's vocabulary."""
-    settings = project.settings.privacy
-    release = resolve_release(project, None) if list_releases(project) else None
-    key = (settings.model_dump_json(), release_hash(project, release) if release else None)
+    recipe = sanitizer_recipe(project)
     with _opening:
-        if key not in _sanitizers:
+        if recipe not in _sanitizers:
+            wording = release_wording(project, None) if list_releases(project) else ()
             _sanitizers.clear()
-            _sanitizers[key] = Sanitizer(settings, *release_wording(project, release) if release else ())
-        return _sanitizers[key]
+            _sanitizers[recipe] = Sanitizer(project.settings.privacy, *wording)
+        return _sanitizers[recipe]
 
 
-def release_wording(project: Project, release: str) -> tuple[list[str], list[str]]:
+def sanitizer_recipe(project: Project) -> str:
+    """All of a project that decides what its sanitizer removes."""
+    release = release_hash(project, None) if list_releases(project) else ""
+    return project.settings.privacy.model_dump_json() + release
+
+
+def release_wording(project: Project, release: str | None) -> tuple[list[str], list[str]]:
     """Each article's text with its ids and URLs, and every heading."""
     chunks = load_release(project, release).chunks
     articles: defaultdict[str, list[str]] = defaultdict(list)

@@ -46,6 +46,7 @@ REMOVED = [
     ("CARD", "You charged «4111 1111 1111 1112» twice."),
     ("CARD", "You charged «4111-1111-111-1111» twice."),
     ("CARD", "You charged **** **** **** «4242» twice."),
+    ("CARD", "It is «4111 1111 1111 1111», exp «08/29»."),
     ("IBAN", "Refund to «DE89 3704 0044 0532 0130 01» please."),
     ("IBAN", "refund to «gb00west12345698765432» please"),
     ("ID", "Account «ACCT-88213» was charged twice for order «ORD-551902»."),

@@ -5,6 +5,7 @@ import json
 import pytest
 
 from rag_regression.cases.case import Case
+from rag_regression.privacy.sanitizer import Sanitizer
 from rag_regression.workflows.audit import Finding, audit_project, case_findings
 from rag_regression.workflows.intake import ingest
 
@@ -82,7 +83,26 @@ def test_ids_staff_placeholders_and_any_releases_words_raise_no_alarm(make_proje
         "cases/t.json": json.dumps(case("Can [PERSON_1] use Snowplow on port 5432?", notes=quote, **fields)),
         "reports/run.html": '<td class="staff">Kevin Walsh</td><td>4111111111111111</td>',
     }
+    generated = [
+        "ticket-0a6f8e7f75214e86",
+        "ticket-4111111111111111",
+        "case 5bb702afde694e7e: order 3f2a91c04b77",
+    ]
+    files["reports/run.json"] = json.dumps({"left_out": generated})
     assert places(make_project(files=files)) == []
+
+
+def test_what_was_clean_is_read_again_only_when_something_has_changed(make_project, monkeypatch):
+    files = {"reports/old.json": '["Is blue kettle paid up?"]', "inbox/t.jsonl": json.dumps(TICKET)}
+    project = make_project(files=files)
+    assert places(project) == []
+    with monkeypatch.context() as patch:
+        patch.delattr(Sanitizer, "detect_surely")
+        assert places(project) == []
+    ingest(project)
+    assert places(project) == places(project) == [("reports/old.json", "0", "ORG")]
+    stricter = make_project("[privacy.patterns]\nSTATUS = 'paid up'")
+    assert [kind for *_, kind in places(stricter)] == ["ORG", "STATUS"]
 
 
 def test_audit_exits_1_without_repeating_the_data_until_it_is_dismissed(cli, make_project):

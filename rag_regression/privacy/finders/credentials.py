@@ -104,6 +104,11 @@ _ACCOUNTS = (
         needs=r"\d{4}",
         accepts=lambda value: 13 <= count_digits(value) <= 20,
     ),
+    Rule(
+        "CARD",
+        rf"\bexp(?:iry|ires|iration)?(?: date)?\.?{IS}(?P<value>[01]?\d ?/ ?(?:20)?\d\d)\b(?!/)",
+        "exp",
+    ),
     # **** **** **** 4242
     Rule("CARD", r"(?<![\w*•])(?:[x*•]{4}[ -]?){1,3}(?P<value>\d{4})\b", needs=r"[x*•]{4}"),
     Rule("ID", rf"\bsort code{IS}(?P<value>\d\d[ -]?\d\d[ -]?\d\d)\b", needs="sort code"),
