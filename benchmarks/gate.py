@@ -15,6 +15,7 @@ from pathlib import Path
 from benchmarks.gate_target import write_suite
 from benchmarks.gate_windows import print_window_agreement
 from benchmarks.measure import COMMAND, Cost, measure, print_table
+from rag_regression.cases.files import load_cases, write_cases
 
 LATENCY_S, CONCURRENCY = 0.2, 8
 API = "import sys; from rag_regression import api; api.run(sys.argv[1], target=sys.argv[2], judge='none')"
@@ -66,7 +67,10 @@ def costs_at(count: int, folder: Path, url: str, *, full: bool) -> dict[str, Cos
     costs = {"run --json": gate(folder, suite, url, times)}
     baseline = (folder / "run.json").rename(folder / "baseline-run.json")
     costs["run --json, with a baseline"] = gate(folder, suite, url, times, "--baseline", baseline)
-    costs["run --json, in a project (fills DuckDB)"] = gate(project, suite, url, times)
+    write_cases(project / "cases", load_cases(suite))
+    costs["run --json, in a project: a file a case, fills DuckDB"] = gate(
+        project, project / "cases", url, times
+    )
     costs["Python API"] = median([sys.executable, "-c", API, suite, url], folder, times)
     plugin = ["-q", "--tb=line", "--rag-cases", suite, "--rag-target", url, "--rag-judge", "none", suite]
     costs["pytest plugin"] = median([sys.executable, "-m", "pytest", *plugin], folder, times, ok=(1,))

@@ -75,7 +75,10 @@ def agreement(everything: list[Passage], size: int) -> Counter[str]:
                 api.grade(case, {"chunks": [p.chunk(cut) for p in retrieved]}) for cut in (None, size)
             )
             is_same = (ours.outcome, ours.failure_class) == (theirs.outcome, theirs.failure_class)
-            counts["same" if is_same else theirs.outcome] += 1
+            is_repeated = theirs.outcome == "pass" and any(
+                wanted.quote in p.chunk(size)["text"] for p in retrieved
+            )
+            counts["same" if is_same else "repeated" if is_repeated else theirs.outcome] += 1
     return counts
 
 
@@ -83,8 +86,15 @@ def print_window_agreement() -> None:
     everything, rows = passages(), []
     for size in (200, 500, 1000):
         counts = agreement(everything, size)
-        rows.append([size, *(counts[kind] for kind in ("same", "unknown", "fail", "pass"))])
-    header = ["Window, characters", "Same verdict", "Unknown", "Other failure", "Pass where ids fail"]
+        rows.append([size, *(counts[kind] for kind in ("same", "unknown", "fail", "repeated", "pass"))])
+    header = [
+        "Window, characters",
+        "Same verdict",
+        "Unknown",
+        "Other failure",
+        "Pass: a repeated sentence",
+        "Other pass",
+    ]
     print_table(
         f"{SECTIONS} Thunderbird sections: found, missed, late and beside a forbidden article", header, rows
     )

@@ -6,15 +6,17 @@ import os
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from pathlib import Path
 
 from pydantic import ValidationError
 
 from rag_regression.cases.case import Case
 from rag_regression.errors import UserError, explain_invalid
-from rag_regression.files import read_text, write_file
+from rag_regression.files import read_bytes, write_file
 
 MAX_CASE_FILE_BYTES = 128 * 2**20
+_REMEMBERED_BYTES = 16_000
 _SUFFIXES = (".json", ".jsonl", ".ndjson")
 _ALWAYS_WRITTEN = ("version", "status", "severity")
 
@@ -106,8 +108,23 @@ def _case_files(folder: Path) -> Iterator[Path]:
                 yield Path(parent, name)
 
 
-def _read_cases(file: Path) -> Iterator[Case]:
-    for place, value in _values(file, read_text(file, MAX_CASE_FILE_BYTES)):
+def _read_cases(file: Path) -> tuple[Case, ...]:
+    data = read_bytes(file, MAX_CASE_FILE_BYTES)
+    return _remembered(file, data) if len(data) < _REMEMBERED_BYTES else tuple(_parse(file, data))
+
+
+@lru_cache(maxsize=20_000)
+def _remembered(file: Path, data: bytes) -> tuple[Case, ...]:
+    """Each decision in the review app reads the whole folder, of which one file has changed."""
+    return tuple(_parse(file, data))
+
+
+def _parse(file: Path, data: bytes) -> Iterator[Case]:
+    try:
+        text = data.decode(json.detect_encoding(data))
+    except UnicodeDecodeError:
+        raise UserError(f"{file} is not UTF-8, which JSON requires. Save it as UTF-8.") from None
+    for place, value in _values(file, text):
         try:
             yield Case.model_validate(value)
         except ValidationError as error:
@@ -117,8 +134,8 @@ def _read_cases(file: Path) -> Iterator[Case]:
 def _values(file: Path, text: str) -> Iterator[tuple[str, object]]:
     """Each JSON value in the text, and each item of a list, with the words that locate it."""
     at, line = _skip_space(text, 0), 1
-    if at == len(text) and file.suffix.lower() == ".json":
-        raise UserError(f"{file} is empty. Restore the case, or delete the file.")
+    if at == len(text):
+        raise UserError(f"{file} is empty. Restore its cases, or delete the file.")
     counted = 0
     while at < len(text):
         line, counted = line + text.count("\n", counted, at), at

@@ -113,19 +113,12 @@ class Matcher:
         if not quote or not chunk.text:
             anchor = _address(source).anchor if source and in_article else ""
             return anchor_key(anchor) == anchor_key(expected.partition("#")[2]) or None if anchor else None
-        if overlaps(quote, chunk.text):
-            return True
+        article = self.kb.text_of(doc_id_of(expected)) if self.kb else ""
+        if (is_quoted := overlaps(quote, chunk.text, article)) is not False:
+            return is_quoted
         if "#" not in expected:
-            return self._is_in_document(chunk.text, expected)
+            return _is_in_article(chunk.text, article)
         return None if nearly_holds(quote, chunk.text) else False
-
-    def _is_in_document(self, text: str, document: str) -> bool | None:
-        """By the KB's copy of it. Some lines in common may be boilerplate, or a window with other markup."""
-        whole = self.kb.text_of(document) if self.kb else ""
-        if not whole or overlaps(whole, text):
-            return True if whole else None
-        lines = [line for line in map(letters, sentences(text)) if len(line) >= _TELLING_LINE]
-        return False if lines and not any(line in letters(whole) for line in lines) else None
 
     def _is_comparable(self, chunk_id: str, expected: str) -> bool:
         """Whether the id is of the case's kind, so that being different means being another chunk."""
@@ -201,6 +194,14 @@ def same_page(one: str, other: str) -> bool | None:
 @lru_cache(maxsize=8192)
 def _file_stem(path: str) -> str:
     return path.replace("\\", "/").rpartition("/")[2].partition(".")[0].lower()
+
+
+def _is_in_article(text: str, article: str) -> bool | None:
+    """Some lines in common may be boilerplate, or a window with other markup."""
+    if not article or overlaps(article, text):
+        return True if article else None
+    lines = [line for line in map(letters, sentences(text)) if len(line) >= _TELLING_LINE]
+    return False if lines and not any(line in letters(article) for line in lines) else None
 
 
 def _differ(one: str, other: str) -> bool:

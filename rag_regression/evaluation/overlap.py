@@ -2,16 +2,20 @@
 
 import html
 import re
+from functools import lru_cache
+from math import ceil
 
 from rag_regression.language.words import words
 
 _NOT_A_LETTER = re.compile(r"[\W_]+")
 _LINK_TARGET = re.compile(r"\]\([^()\s]*\)")
-# About eight words: fewer at a window's edge are the spill from a neighbouring passage.
-_LEAST_PIECE = 40
+# Under both, what lies at a window's edge is the spill from a neighbouring passage.
+_LEAST_PIECE = 60
+_LEAST_SHARE = 0.4
 _NEARLY = 0.7
 
 
+@lru_cache(maxsize=256)
 def letters(text: str) -> str:
     """The letters and digits alone, in lower case."""
     if "&" in text or "](" in text:
@@ -19,20 +23,25 @@ def letters(text: str) -> str:
     return _NOT_A_LETTER.sub("", text.casefold())
 
 
-def overlaps(quote: str, text: str) -> bool:
-    """Whether the text holds the quotation, or begins or ends well inside it."""
+def overlaps(quote: str, text: str, article: str = "") -> bool | None:
+    """Whether the text holds the quotation, or begins or ends well inside it.
+
+    None if the shared words come twice in the text or its article, so that they may be a look-alike's.
+    """
     wanted, held = letters(quote), letters(text)
     if not wanted or not held:
         return False
     if wanted in held:
         return True
-    least = min(_LEAST_PIECE, (len(wanted) + 1) // 2)
+    least = min(_LEAST_PIECE, ceil(_LEAST_SHARE * len(wanted)))
     # A chunker may put the title in front of each window.
-    for piece in (held, letters(text.partition("\n")[2])):
-        if len(piece) >= least and (piece in wanted or _runs_into(piece, wanted, least)):
-            return True
-        if len(piece) >= least and _runs_into(wanted, piece, least):
-            return True
+    for window in (held, letters(text.partition("\n")[2])):
+        if len(window) >= least:
+            shared = (
+                window if window in wanted else _joint(window, wanted, least) or _joint(wanted, window, least)
+            )
+            if shared:
+                return None if max(held.count(shared), letters(article).count(shared)) > 1 else True
     return False
 
 
@@ -42,14 +51,12 @@ def nearly_holds(quote: str, text: str) -> bool:
     return bool(wanted) and len(wanted & held) >= _NEARLY * len(wanted)
 
 
-def _runs_into(first: str, second: str, least: int) -> bool:
-    """Whether the end of `first` is the start of `second`, for `least` letters or more."""
+def _joint(first: str, second: str, least: int) -> str:
+    """The end of `first` that is the start of `second`, if it has `least` letters or more."""
     at = first.find(second[:least], max(0, len(first) - len(second)))
-    while at >= 0:
-        if second.startswith(first[at:]):
-            return True
+    while at >= 0 and not second.startswith(first[at:]):
         at = first.find(second[:least], at + 1)
-    return False
+    return first[at:] if at >= 0 else ""
 
 
 def _triples(text: str) -> set[tuple[str, ...]]:

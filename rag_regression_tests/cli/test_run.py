@@ -146,7 +146,7 @@ def test_a_suite_that_cannot_block_is_refused_unless_it_only_reports(gate):
     low = [case_data("a", severity="low"), case_data("b", status="retired")]
     with LoopbackTarget(failing("a")) as target:
         assert gate(low, target)["exit_code"] == 2
-        assert gate([], target)["exit_code"] == 2
+        assert gate(low[1:], target)["exit_code"] == 2
         assert gate(low, target, "--report-only")["left_out"] == {"retired": ["b"]}
         assert gate([case_data("a")], target, "--report-only")["exit_code"] == 0
     with LoopbackTarget(lambda request: Raw(status=404)) as target:

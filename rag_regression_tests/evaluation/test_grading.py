@@ -85,6 +85,12 @@ def test_a_chunk_is_known_by_id_else_by_source_and_text_else_not_at_all(chunks, 
     assert (outcomes(result, "recall"), outcomes(result, "forbidden_chunk")) == ([recall], [forbidden])
 
 
+def test_a_window_that_ends_in_a_look_alike_is_not_taken_for_the_quotation():
+    window = ENTERPRISE_TEXT[:50] + " a week if they pay by card. " + ENTERPRISE_TEXT[:50]
+    assert outcomes(graded(chunks=[foreign(ENTERPRISE, text=window)]), "recall") == ["unknown"]
+    assert outcomes(graded(chunks=[foreign(ENTERPRISE, text=window[50:])]), "recall") == ["pass"]
+
+
 def test_foreign_ids_are_unknown_when_the_case_has_no_evidence():
     result = graded(make_case(expected_retrieval=NO_EVIDENCE), chunks=[foreign(ENTERPRISE, source=None)])
     assert outcomes(result, "recall") + outcomes(result, "forbidden_chunk") == ["unknown", "unknown"]
