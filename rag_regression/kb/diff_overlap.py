@@ -1,8 +1,7 @@
 """How much each text of one release has in common with each text of another."""
 
-from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Sequence
-from itertools import count
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -28,42 +27,47 @@ class Overlap:
     """Two lists of texts. Each measure has a row per chosen old text, and a column per new one."""
 
     def __init__(self, old: Iterable[Features], new: Iterable[Features]) -> None:
-        columns: dict[Hashable, int] = defaultdict(count().__next__)
-        self._old, self._new = _count(old, columns), _count(new, columns)
-        for matrix in (self._old, self._new):
-            matrix.resize((matrix.shape[0], len(columns)))
-        self._old_holders = np.bincount(self._old.indices, minlength=len(columns))
-        self._new_holders = np.bincount(self._new.indices, minlength=len(columns))
+        # Hashes stand in for a vocabulary, which would hold millions of phrases.
+        was, now = ([np.fromiter(map(hash, text), np.int64) for text in side] for side in (old, new))
+        hashes, columns = np.unique(np.concatenate([np.empty(0, np.int64), *was, *now]), return_inverse=True)
+        counts = sparse.csr_array(
+            (np.ones(len(columns), np.float32), columns, np.cumsum([0, *map(len, was + now)])),
+            shape=(len(was) + len(now), len(hashes)),
+        )
+        counts.sum_duplicates()
+        self._old, self._new = counts[: len(was)], counts[len(was) :]
+        self._old_holders = np.bincount(self._old.indices, minlength=len(hashes))
+        self._idf = np.log1p(counts.shape[0] / np.bincount(counts.indices)).astype(np.float32)
 
     def cosine(self, rows: Sequence[int]) -> Scores:
         """The cosine of TF-IDF vectors."""
-        texts = self._old.shape[0] + self._new.shape[0]
-        idf = np.log(1 + texts / (self._old_holders + self._new_holders)).astype(np.float32)
-        old, new = self._old[rows], self._new.copy()
-        for matrix in (old, new):
-            matrix.data = (1 + np.log(matrix.data)) * idf[matrix.indices]
-            _divide_rows(matrix, np.sqrt(matrix.power(2).sum(axis=1)))
-        return np.asarray((old @ new.T).toarray(), dtype=np.float32)
+        return _product(self._unit_vectors(self._old[rows]), self._new_vectors)
 
     def carried(self, rows: Sequence[int]) -> Scores:
         """The share of the old text that the new one holds. What many old texts say counts for little."""
         old = self._old[rows]
         old.data = (1 / self._old_holders[old.indices]).astype(np.float32)
         _divide_rows(old, old.sum(axis=1))
-        return np.asarray((old @ self._new.sign().T).toarray(), dtype=np.float32)
+        return _product(old, self._new_holds)
+
+    @cached_property
+    def _new_vectors(self) -> sparse.csr_array:
+        return self._unit_vectors(self._new).T.tocsr()
+
+    @cached_property
+    def _new_holds(self) -> sparse.csr_array:
+        return self._new.sign().T.tocsr()
+
+    def _unit_vectors(self, counts: sparse.csr_array) -> sparse.csr_array:
+        vectors = counts.copy()
+        vectors.data = (1 + np.log(vectors.data)) * self._idf[vectors.indices]
+        _divide_rows(vectors, np.sqrt(vectors.power(2).sum(axis=1)))
+        return vectors
 
 
-def _count(texts: Iterable[Features], columns: dict[Hashable, int]) -> sparse.csr_array:
-    indices: list[int] = []
-    counts: list[int] = []
-    ends = [0]
-    for features in texts:
-        tally = Counter(features)
-        indices += map(columns.__getitem__, tally)
-        counts += tally.values()
-        ends.append(len(indices))
-    data = (np.array(counts, dtype=np.float32), np.array(indices, dtype=np.int64), ends)
-    return sparse.csr_array(data, shape=(len(ends) - 1, len(columns)))
+def _product(rows: sparse.csr_array, columns: sparse.csr_array) -> Scores:
+    # Rounded, because hashes, and so the order of each sum, differ from one process to the next.
+    return np.asarray((rows @ columns).toarray().round(4), dtype=np.float32)
 
 
 def _divide_rows(matrix: sparse.csr_array, totals: Scores) -> None:
