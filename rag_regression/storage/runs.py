@@ -51,16 +51,22 @@ def latest_results(store: Store, release: str | None = None) -> dict[str, CaseRe
     return {row["test_id"]: CaseResult.model_validate(row) for row in rows}
 
 
-def latest_traces(store: Store, release: str | None = None) -> dict[str, Trace]:
-    """The trace behind each of `latest_results`, unless that was an error or retention has expired it."""
+def latest_replies(
+    store: Store, release: str | None = None, test_ids: Sequence[str] | None = None
+) -> dict[str, Reply]:
+    """The reply behind each of `latest_results`, unless retention has expired it."""
     with store.vault() as vault:
         rows = read_rows(
             vault,
-            f"SELECT test_id, trace FROM traces WHERE {_OF_RELEASE} "
+            f"SELECT * FROM traces WHERE {_OF_RELEASE} AND ($ids IS NULL OR list_contains($ids, test_id)) "
             "QUALIFY row_number() OVER (PARTITION BY test_id ORDER BY run_id DESC, repeat) = 1",
-            {"release": release},
+            {"release": release, "ids": None if test_ids is None else list(test_ids)},
         )
-    return {row["test_id"]: Trace.model_validate(row["trace"]) for row in rows if row["trace"] is not None}
+    return {row["test_id"]: Reply.model_validate(row) for row in rows}
+
+
+def latest_traces(store: Store, release: str | None = None) -> dict[str, Trace]:
+    return {test_id: reply.trace for test_id, reply in latest_replies(store, release).items() if reply.trace}
 
 
 def load_replies(store: Store, run_id: str, test_id: str | None = None) -> list[Reply]:

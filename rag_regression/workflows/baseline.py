@@ -64,6 +64,15 @@ def record_known_failures(project: Project, failing: Iterable[tuple[Case, CaseRe
             _write(project, baseline, [*others, *entries.values()])
 
 
+def drop_known_failure(project: Project, test_id: str) -> None:
+    """For an approval that is undone."""
+    with _one_writer(project):
+        baseline = load_baseline(project)
+        kept = [result for result in _results(baseline) if result.test_id != test_id]
+        if baseline and len(kept) < len(baseline.results):
+            _write(project, baseline, kept)
+
+
 def _entry(new: CaseResult, old: CaseResult | None, layers: str) -> CaseResult:
     if old is None or not is_same_case(new, old):
         return new

@@ -3,8 +3,8 @@ import json
 import pytest
 
 from rag_regression.errors import UserError
-from rag_regression.storage.runs import latest_results, latest_traces
-from rag_regression.workflows.baseline import accept_baseline, record_known_failure
+from rag_regression.storage.runs import latest_replies, latest_results, latest_traces
+from rag_regression.workflows.baseline import accept_baseline, drop_known_failure, record_known_failure
 from rag_regression.workflows.erasure import forget_refs
 from rag_regression.workflows.proposals import add_proposals
 from rag_regression.workflows.running import SUITE, try_cases
@@ -54,7 +54,8 @@ def test_shards_committed_twice_store_one_run(nightly):
     )
     assert latest_results(project.store, "v2")["a"].outcome == "pass"
     assert latest_traces(project.store)["a"].answer == "You have 45 days."
-    assert latest_results(project.store, "v1") == {}
+    assert list(latest_replies(project.store, "v2", ["b"])) == ["b"]
+    assert latest_replies(project.store, "v2", []) == latest_results(project.store, "v1") == {}
     assert (project.paths.reports / first.run_id / "report.html").exists()
 
 
@@ -113,3 +114,5 @@ def test_a_failure_approved_knowingly_is_known_until_it_changes(nightly, target)
     assert SUITE.run(project, "v2").exit_code == 0
     target.script = lambda request: good_reply(citations=[], answer="Soon.")
     assert SUITE.run(project, "v2").exit_code == 1
+    drop_known_failure(project, "a")
+    assert json.loads(project.paths.baseline.read_text())["results"] == []
