@@ -88,8 +88,13 @@ class CalibrationFile(_Strict):
 
 
 def calibrate(
-    judge: str, pairs: Sequence[tuple[LabelValue, Decision]], limits: JudgeSettings, today: date
+    judge: str,
+    pairs: Sequence[tuple[LabelValue, Decision]],
+    limits: JudgeSettings,
+    today: date,
+    unusable: int = 0,
 ) -> Calibration:
+    """`unusable` counts the answers on which the judge replied with nonsense."""
     matrix = Confusion.of(pairs)
     faithful, unfaithful = sum(matrix[:3]), sum(matrix[3:])
     undecided = matrix.faithful_unknown + matrix.unfaithful_unknown
@@ -103,10 +108,13 @@ def calibrate(
         reason = f"it passed {matrix.unfaithful_pass} of {unfaithful} unfaithful answers"
     elif false_fail and false_fail.low > 0.5:
         reason = f"it failed {matrix.faithful_fail} of {faithful} faithful answers"
+    elif (nonsense := _share(unusable, len(pairs))) and nonsense.low > 0.5:
+        reason = f"its reply was unusable on {unusable} of {len(pairs)} answers"
     elif not enough:
         standing, reason = "unproven", f"it takes {limits.min_labels} labels of each kind to tell"
-    elif matrix.kappa is None:
-        reason = "it never both passed a faithful answer and failed an unfaithful one"
+    elif matrix.kappa is None or len(pairs) - undecided < limits.min_labels:
+        # People mostly label what the judge left open, and saying "unknown" there is no fault.
+        standing, reason = "unproven", "it decided too few of the labelled answers to tell"
     elif matrix.kappa < limits.min_kappa:
         reason = f"its kappa of {matrix.kappa:.2f} is under {limits.min_kappa:g}"
     else:
@@ -135,7 +143,7 @@ def _share(count: int, total: int) -> Estimate | None:
 
 
 def _kappa(matrix: Confusion) -> Estimate | None:
-    """With a seeded Bayesian bootstrap, whose half count a cell keeps a perfect score from a zero interval."""
+    """With a seeded Bayesian bootstrap. Half a count in each cell gives a perfect score an interval too."""
     if matrix.kappa is None:
         return None
     draw = random.Random(0).gammavariate

@@ -47,7 +47,7 @@ class CalibrationSummary(StepSummary):
 def add_label(
     project: Project, case: Case, trace: Trace, label: LabelValue, who: str, *, meets_case: bool | None = None
 ) -> Label:
-    """Record whether the evidence supports this answer and, if `meets_case`, whether it is what the case expects.
+    """Record whether the evidence supports this answer. `meets_case` also settles its facts and abstention.
 
     labels.jsonl is committed, so it gets sanitized text, and no text of a case that nobody has approved.
     """
@@ -114,11 +114,12 @@ def _calibrate(project: Project, judge: Judge, labels: Sequence[Label]) -> Calib
     unheard = [record for record in records if record.error and not any(c.reply_tokens for c in record.calls)]
     if 10 * len(unheard) > len(records):
         raise UserError(
-            f"{judge.name} gave no reply to {len(unheard):,} of {len(records):,} answers: {unheard[0].error}. "
-            "Nothing was changed. Check [llm] and [judge] in settings, and run it again."
+            f"{judge.name} gave no reply to {len(unheard):,} of {len(records):,} answers: "
+            f"{unheard[0].error}. Nothing was changed. Check [llm] and [judge] in settings, and run it again."
         )
     pairs = [(label.label, record.verdict.verdict) for label, record in zip(labels, records, strict=True)]
-    return calibrate(judge.name, pairs, project.settings.judge, _today())
+    unusable = sum(record.error is not None for record in records) - len(unheard)
+    return calibrate(judge.name, pairs, project.settings.judge, _today(), unusable)
 
 
 def _save(project: Project, calibrations: Sequence[Calibration]) -> list[str]:

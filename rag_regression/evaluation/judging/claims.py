@@ -25,21 +25,29 @@ _PATH = r"[^\s\[\]()]*(?:\.md|#|://)[^\s\[\]()]*"
 _CITATION = re.compile(rf"\[\^?\d{{1,2}}(?:, ?\d{{1,2}})*\]|[\[(](?:[Ss]ources?: ?)?{_PATH}[\])]")
 _MARKUP = re.compile(r"\*+|`+|^#+ |^> ")
 _OPENER = re.compile(
-    r"^(?:(?:sure|certainly|of course|yes|no|unfortunately|however|additionally|also|furthermore|moreover|"
-    r"therefore|overall|finally|in addition|in summary|in conclusion|in short|so|hi|hello)[,!.:] *|step \d+[:.] *|"
-    r"(?:please )?note(?: that|:) |it(?:'s| is) (?:also )?(?:important to note|worth noting) that )+",
+    r"^(?:(?:sure|certainly|of course|yes|no|unfortunately|however|additionally|also|furthermore|moreover"
+    r"|therefore|overall|finally|in addition|in summary|in conclusion|in short|so|hi|hello)[,!.:] *"
+    r"|step \d+[:.] *|(?:please )?note(?: that|:) "
+    r"|it(?:'s| is) (?:also )?(?:important to note|worth noting) that )+",
     re.IGNORECASE,
 )
+# "We can't refund that" is a claim about policy. A refusal is about what the assistant knows or may say.
+_CANNOT = (
+    r"(?:i|we)(?:'m|'re| am| are)? (?:afraid (?:i|we) )?(?:can ?not|can't|couldn't|could not|unable to"
+    r"|not able to|(?:won't|will not) be able to|was(?:n't| not) able to)"
+)
+_TO_ANSWER = (
+    r"(?:answer|find|confirm|say|tell|advise|help|assist|see|access|verify|determine|comment|guarantee"
+    r"|promise|be (?:sure|certain)|(?:do|take|approve|share) (?:that|this)"
+    r"|(?:give|provide|offer) .{0,40}?(?:advice|answer|information|opinion|confirmation|details|guidance))"
+)
+_TO_COVER = r"(?:provide|contain|mention|specify|say|state|cover|address)"
 _REFUSAL = re.compile(
-    r"^(?:(?:i|we)(?:'m|'re| am| are)? (?:afraid (?:i|we) )?(?:can ?not|can't|couldn't|could not|unable to|not able to|"
-    r"(?:won't|will not) be able to|was(?:n't| not) able to) (?:\w+ly )?(?:answer|find|confirm|say|tell|advise|help|assist|see|"
-    r"access|verify|determine|comment|be (?:sure|certain)|(?:give|provide|offer) .{0,40}?(?:advice|answer|"
-    r"information|opinion|confirmation|details|guidance)|(?:do|take|approve|share) (?:that|this)|guarantee|promise)"
+    rf"(?:{_CANNOT} (?:\w+ly )?{_TO_ANSWER}|{_SOURCE} (?:do|does)(?: not|n't) (?:\w+ly )?{_TO_COVER}"
     r"|(?:i|we) (?:do not|don't) (?:know|have .{0,40}?(?:information|answer|details|access|data))"
     r"|i(?:'m| am) not (?:sure|certain|qualified|in a position)|unable to answer"
     r"|(?:there is|there's|i have|i found) (?:no|not enough) (?:\w+ )?(?:information|mention)"
-    r"|it is not possible to (?:answer|determine|say)"
-    rf"|{_SOURCE} (?:do|does)(?: not|n't) (?:\w+ly )?(?:provide|contain|mention|specify|say|state|cover|address))\b",
+    r"|it is not possible to (?:answer|determine|say))\b",
     re.IGNORECASE,
 )
 # A refusal ends where a clause begins, and what follows is judged like any other sentence.
@@ -56,16 +64,18 @@ _COURTESY = re.compile(
 )
 # A sentence that opens like a courtesy is one only if it has no words but these.
 _COURTEOUS_WORDS = frozenset(
-    """able account additional advice afraid agent agents answer answers anything apologise apologize ask
-    asking assist assistance back best better clarification colleague concerns confusion connect consult contact
-    contacting conversation counsel customer day department detailed details directly don't else escalate
-    escalated escalating experience expert feel follow forward forwarded free frustrating frustration further
-    get getting give glad good great guidance hand handing happy hear help helpful helps hesitate hope human
-    inconvenience information issue know lawyer legal let like look luck manager matter may member might more
-    need nice not one other out over pass passed passing patience person problem professional provide qualified
-    question questions reach reaching recommend representative request review right service someone sorry speak
-    specialist specific staff suggest support talk team touch transfer trouble understand want
-    welcome below check confirm follow following follows found needs requires say says step steps verify""".split()  # noqa: SIM905
+    """able account additional advice afraid agent agents answer answers anything apologise
+    apologize ask asking assist assistance back below best better check clarification colleague
+    concerns confirm confusion connect consult contact contacting conversation counsel customer
+    day department detailed details directly don't else escalate escalated escalating experience
+    expert feel follow following follows forward forwarded found free frustrating frustration
+    further get getting give glad good great guidance hand handing happy hear help helpful helps
+    hesitate hope human inconvenience information issue know lawyer legal let like look luck
+    manager matter may member might more need needs nice not one other out over pass passed
+    passing patience person problem professional provide qualified question questions reach
+    reaching recommend representative request requires review right say says service someone
+    sorry speak specialist specific staff step steps suggest support talk team touch transfer
+    trouble understand verify want welcome""".split()  # noqa: SIM905
 )
 _REFERENCE = re.compile(
     rf"^(?:(?:sources?|references?|see(?: also)?): .*(?:\.md|#|://).*|[^\d.]{{0,80}} \({_PATH}\))$", re.I
@@ -150,7 +160,7 @@ def _is_courtesy(clause: str, question: str) -> bool:
     # "Ask a lawyer whether ..." may go on to repeat the question.
     said, *subject = _SUBJECT.split(clause, maxsplit=1)
     unasked = set(content_words(" ".join(subject))) - set(content_words(question))
-    return bool(_COURTESY.match(clause)) and _COURTEOUS_WORDS >= {*content_words(said), *unasked}
+    return bool(_COURTESY.match(clause)) and _COURTEOUS_WORDS.issuperset([*content_words(said), *unasked])
 
 
 def _adds_quantity(text: str, question: str) -> bool:

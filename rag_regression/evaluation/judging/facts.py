@@ -11,6 +11,7 @@ from rag_regression.settings.judge import JudgeSettings
 _STATED_ABOVE = 0.7
 _ABSENT_BELOW = 0.2
 _TOPIC_WORDS = 4
+_EITHER = re.compile(r"(\w+) or (\w+)")
 _VERBS = frozenset(
     ["is", "are", "can", "cannot", "will", "must", "has", "have", "do", "does", "no", "not", "never"]
 )
@@ -45,6 +46,10 @@ def _belief(premise: str, fact: str, model: str) -> float:
     literal = infer(model, premise, in_same_units(fact, premise))
     if literal.entailment >= _STATED_ABOVE or not _is_topic(fact):
         return literal.entailment
+    if either := _EITHER.search(fact):
+        # "Contact legal or support" is met by either, and the model tends to want both.
+        options = [_belief(premise, _EITHER.sub(word, fact, 1), model) for word in either.groups()]
+        return max(literal.entailment, *options)
     # The model was trained on sentences, and reads "enterprise refund window" far better as one.
     as_sentence = infer(model, premise, f"There is a {fact}.").entailment
     return max(literal.entailment, min(as_sentence, 1 - literal.contradiction / 2))

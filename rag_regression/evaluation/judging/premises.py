@@ -1,4 +1,4 @@
-"""Choosing the few sentences of a long text that bear on a statement, since the model's time goes by length."""
+"""The few sentences of a long text that bear on a statement, since the model's time goes by length."""
 
 import math
 from collections import Counter

@@ -1,0 +1,197 @@
+"""Fit the local judge's weights and thresholds, and cross-validate them by group.
+
+`python -m benchmarks.judge_fit` prints the figures, and `--write` also replaces the shipped grounding.json.
+It runs the entailment model over every answer, which takes about four minutes on one core.
+"""
+
+import json
+import sys
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from pathlib import Path
+
+import numpy as np
+import yaml
+from scipy.optimize import minimize
+from scipy.special import expit, log_expit
+from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import roc_auc_score
+from sklearn.model_selection import GroupKFold
+
+from benchmarks.measure import data_set, print_table
+from rag_regression.evaluation.judging import grounding
+from rag_regression.evaluation.judging.facts import states_fact
+from rag_regression.evaluation.judging.grounding import Features, Fit, read_claims
+from rag_regression.evaluation.judging.labels import Label
+from rag_regression.evaluation.judging.local import LocalJudge
+from rag_regression.evaluation.judging.panel import Panel
+from rag_regression.language.sentences import sentences
+from rag_regression.language.words import content_words
+from rag_regression.settings.judge import JudgeSettings
+
+MODEL = JudgeSettings().model
+PUBLIC = ("ragtruth", "mtrag")
+FOLDS = 5
+PENALTY = 0.1
+PASS_ABOVE, FAIL_BELOW = 0.8, 0.2
+
+
+@dataclass
+class Example:
+    source: str
+    group: str
+    row: Label
+    claims: list[Features]
+    # The verdict and score of an answer that never reaches the weights, such as one with no evidence.
+    settled: tuple[str, float] | None
+
+    @property
+    def faithful(self) -> bool:
+        return self.row.label == "faithful"
+
+    def judged(self, fit: Fit) -> tuple[str, float]:
+        return self.settled or (fit.decide(self.claims), fit.score(self.claims))
+
+
+def policy_rows(name: str) -> list[dict]:
+    texts = yaml.safe_load((Path(__file__).parent / "policy_facts" / f"{name}.yaml").read_text())
+    return [
+        {
+            "id": kind,
+            "group": entry["text"],
+            "evidence": [entry["text"]],
+            "answer": fact,
+            "label": "faithful" if kind == "paraphrase" else "unfaithful",
+        }
+        for entry in texts
+        for kind, facts in entry.items()
+        if kind != "text"
+        for fact in facts
+    ]
+
+
+def public_rows(name: str) -> list[dict]:
+    with data_set(f"faithfulness/{name}.jsonl").open(encoding="utf-8") as lines:
+        return list(map(json.loads, lines))
+
+
+def examples(source: str, rows: Sequence[dict]) -> list[Example]:
+    found = []
+    for fields in rows:
+        row = Label.model_validate(fields)
+        claims = [each.features for each in read_claims(row.inquiry(), MODEL)] if row.evidence else []
+        verdict = None if claims else Panel([LocalJudge(MODEL)]).decide(row.inquiry()).verdict
+        found.append(
+            Example(source, fields["group"], row, claims, verdict and (verdict.verdict, verdict.score))
+        )
+    return found
+
+
+def fit_weights(training: Sequence[Example]) -> Fit:
+    """Labels are of whole answers, so this maximizes the likelihood of the product over each one's claims."""
+    training = [example for example in training if example.claims]
+    names = list(training[0].claims[0])
+    x = np.array([[claim[name] for name in names] for example in training for claim in example.claims])
+    owner = np.repeat(np.arange(len(training)), [len(example.claims) for example in training])
+    faithful = np.array([example.faithful for example in training])
+
+    def loss(weights):
+        margin = x @ weights
+        log_score = np.minimum(np.bincount(owner, log_expit(margin)), -1e-9)
+        likelihood = np.where(faithful, log_score, np.log(-np.expm1(log_score)))
+        slope = np.where(faithful, 1, np.exp(log_score) / np.expm1(log_score))
+        gradient = x.T @ (slope[owner] * expit(-margin))
+        return PENALTY * weights @ weights - likelihood.sum(), 2 * PENALTY * weights - gradient
+
+    weights = minimize(loss, np.zeros(len(names)), jac=True, method="L-BFGS-B").x.round(3).tolist()
+    return Fit(weights=dict(zip(names, weights, strict=True)), pass_above=PASS_ABOVE, fail_below=FAIL_BELOW)
+
+
+def folds(sample: Sequence[Example]):
+    return GroupKFold(FOLDS).split(sample, groups=[example.group for example in sample])
+
+
+def cross_validate(sets: dict[str, list[Example]]) -> dict[str, list[tuple[str, float]]]:
+    """Each example's verdict and score, from weights fitted without its group."""
+    judged = {name: [None] * len(sample) for name, sample in sets.items()}
+    for split in zip(*map(folds, sets.values()), strict=True):
+        parts = list(zip(sets, split, strict=True))
+        fit = fit_weights([sets[name][at] for name, (train, _) in parts for at in train])
+        for name, (_, test) in parts:
+            for at in test:
+                judged[name][at] = sets[name][at].judged(fit)
+    return judged
+
+
+def overlap_features(row: Label) -> list[float]:
+    evidence = content_words(" ".join(row.evidence))
+    known, known_pairs = set(evidence), set(pairwise(evidence))
+    said = [words for sentence in sentences(row.answer) if (words := content_words(sentence))] or [[""]]
+    covered = [np.mean([word in known for word in words]) for words in said]
+    paired = [np.mean([pair in known_pairs for pair in pairwise(w)] or [1]) for w in said]
+    new = [word for words in said for word in words if word not in known]
+    counts = np.log1p([len(new), sum(word[:1].isdigit() for word in new)])
+    return [min(covered), np.mean(covered), min(paired), np.mean(paired), *counts]
+
+
+def overlap_baseline(sample: Sequence[Example]) -> np.ndarray:
+    x, y = np.array([overlap_features(e.row) for e in sample]), np.array([e.faithful for e in sample])
+    scores = np.zeros(len(sample))
+    for train, test in folds(sample):
+        scores[test] = LogisticRegression(C=10).fit(x[train], y[train]).predict_proba(x[test])[:, 1]
+    return scores
+
+
+def rates(sample: Sequence[Example], judged: Sequence[tuple[str, float]]) -> list[str]:
+    faithful = np.array([example.faithful for example in sample])
+    verdicts = np.array([verdict for verdict, _ in judged])
+    decided, passed = verdicts != "unknown", verdicts == "pass"
+    shares = (decided.mean(), (passed == faithful)[decided].mean(), passed[~faithful].mean())
+    return [f"{roc_auc_score(faithful, [score for _, score in judged]):.3f}", *(f"{s:.1%}" for s in shares)]
+
+
+def policy_table(sets: dict[str, list[Example]], fit: Fit) -> None:
+    rows = []
+    for name, sample in sets.items():
+        as_claim = [{"pass": True, "fail": False}.get(example.judged(fit)[0]) for example in sample]
+        as_fact = [states_fact(example.row.evidence[0], example.row.answer) for example in sample]
+        for role, said in (("claim in an answer", as_claim), ("fact of a case", as_fact)):
+            right = sum(answer == example.faithful for answer, example in zip(said, sample, strict=True))
+            wrong_pass = sum(bool(answer) and not e.faithful for answer, e in zip(said, sample, strict=True))
+            rows.append([name, role, len(sample), f"{right / len(sample):.1%}", said.count(None), wrong_pass])
+    print_table(
+        "Policy facts (unknown counts as wrong)",
+        ["Set", "As a", "Rows", "Right", "Unknown", "False passes"],
+        rows,
+    )
+
+
+def main() -> None:
+    sets, cpu = {}, {}
+    for name in PUBLIC:
+        start = time.process_time()
+        sets[name] = examples(name, public_rows(name))
+        cpu[name] = (time.process_time() - start) / len(sets[name])
+    sets["tuning"] = examples("tuning", policy_rows("tuning"))
+    judged = cross_validate(sets)
+    rows = []
+    for name in PUBLIC:
+        faithful = [example.faithful for example in sets[name]]
+        baselines = (overlap_baseline(sets[name]), [-len(example.row.answer) for example in sets[name]])
+        aurocs = [f"{roc_auc_score(faithful, scores):.3f}" for scores in baselines]
+        rows.append([name, len(faithful), *aurocs, *rates(sets[name], judged[name]), f"{cpu[name]:.2f}"])
+    header = ["Set", "Answers", "Overlap AUROC", "Length AUROC", "AUROC", "Decided", "Right when decided"]
+    print_table(
+        "Grounding, cross-validated by group", [*header, "Unfaithful passed", "CPU s an answer"], rows
+    )
+
+    fit = fit_weights([example for sample in sets.values() for example in sample])
+    policy_table({"tuning": sets["tuning"], "holdout": examples("holdout", policy_rows("holdout"))}, fit)
+    if "--write" in sys.argv:
+        Path(grounding.__file__).with_suffix(".json").write_text(fit.model_dump_json(indent=2) + "\n")
+
+
+if __name__ == "__main__":
+    main()
