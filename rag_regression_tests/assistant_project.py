@@ -47,7 +47,7 @@ KB = {
     "kb/r1/password.md": document(
         "Reset your password",
         {
-            "Steps": "1. Open the sign-in page.\n2. Choose Forgot password.\n3. Follow the link in the email.",
+            "Steps": "1. Open the sign-in page.\n2. Choose Forgot password.\n3. Follow the link.",
             "Lockouts": "After 5 wrong password attempts the account is locked for 15 minutes.",
         },
         owner="identity",

@@ -5,6 +5,8 @@ from dataclasses import dataclass, replace
 from time import perf_counter
 from typing import TypeVar
 
+from pydantic_core import to_json
+
 from rag_regression.assistant import intents, triage
 from rag_regression.assistant.fallbacks import fall_back, is_ambiguous, with_clarification
 from rag_regression.assistant.reply import Fallback, Reason, Rejection, Reply, Source
@@ -135,7 +137,9 @@ def _validated(
         written = write(refused)
         if isinstance(written, Rejection):
             refused = written
-        elif (refused := validate(written)) is None:
+        elif rejection := validate(written):
+            refused = rejection.model_copy(update={"raw": to_json(written).decode()})
+        else:
             return written
         rejections.append(refused)
         # Asking again would only press the model to answer what it cannot.

@@ -35,7 +35,7 @@ _FOR_A_PERSON: dict[Reason, str] = {
 
 
 def with_clarification(query: Query) -> Query:
-    """The query, with what the customer has replied to "Which region applies to you?" among its constraints."""
+    """The query, with the customer's reply to "Which region applies to you?" among its constraints."""
     turns = [*(turn.content for turn in query.history), query.query]
     told = {
         key: " ".join(word for word in words(reply) if word not in _FILLER)

@@ -12,6 +12,8 @@ MAX_TEXT_CHARS = 20_000
 
 
 def _naive_utc(moment: datetime) -> datetime:
+    if not 1970 < moment.year < 9000:
+        raise ValueError("this is not a real time; leave out one that is unknown")
     return moment.astimezone(UTC).replace(tzinfo=None) if moment.tzinfo else moment
 
 
@@ -22,7 +24,16 @@ def now() -> datetime:
     return _naive_utc(datetime.now(UTC))
 
 
-class LogEntry(Trace):
+class NullIsAbsent(BaseModel):
+    """Many clients write null for a field that they have nothing for."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _without_nulls(cls, fields: object) -> object:
+        return {k: v for k, v in fields.items() if v is not None} if isinstance(fields, dict) else fields
+
+
+class LogEntry(NullIsAbsent, Trace):
     id: str | None = None
     logged_at: Moment | None = Field(default=None, validation_alias=AliasChoices("logged_at", "timestamp"))
     query: str | None = None

@@ -2,7 +2,7 @@
 
 from pydantic import Field, JsonValue, ValidationError, field_validator
 
-from rag_regression.assistant.log import MAX_TEXT_CHARS
+from rag_regression.assistant.log import MAX_TEXT_CHARS, NullIsAbsent
 from rag_regression.errors import UserError, explain_invalid
 from rag_regression.kb.filters import Filter
 from rag_regression.trace import Query, Turn
@@ -10,7 +10,7 @@ from rag_regression.trace import Query, Turn
 _MAX_TURNS = 100
 
 
-class Request(Query):
+class Request(NullIsAbsent, Query):
     query: str = Field(max_length=MAX_TEXT_CHARS)
     top_k: int = Field(default=10, ge=1, le=200)
     history: tuple[Turn, ...] = Field(default=(), max_length=_MAX_TURNS)

@@ -117,7 +117,7 @@ class Steering:
         tickets = np.bincount(self._link_articles, minlength=articles)
         total, pairs = np.square(sums).sum(axis=1) - tickets, tickets * (tickets - 1)
         likeness = (total + 2 * _ALIKE * _PAIRS_OF_DOUBT) / (pairs + _PAIRS_OF_DOUBT)
-        return np.clip((likeness - _UNLIKE) / (_ALIKE - _UNLIKE), 0, 1, dtype=np.float64)
+        return np.asarray(np.clip((likeness - _UNLIKE) / (_ALIKE - _UNLIKE), 0, 1))
 
     def _applies(self, precedent: Precedent, customer: Filter) -> bool:
         return all(any(map(customer.admits, self._kb.find(evidence))) for evidence in precedent.relied_on)

@@ -120,9 +120,7 @@ def serve(
     project: ProjectOption = None,
 ) -> None:
     """Serve the assistant on loopback: the target protocol at /, and /triage and /feedback."""
-    from aiohttp import web
-
-    from rag_regression.review.serve import make_app
+    from rag_regression.review.serve import run_server
     from rag_regression.review.serve_guard import loopback_socket
     from rag_regression.workflows.serving import Desk
 
@@ -133,7 +131,7 @@ def serve(
         say(
             f"Serving {desk.assistant.release} at http://127.0.0.1:{listener.getsockname()[1]}/ until Ctrl-C."
         )
-        web.run_app(make_app(desk), sock=listener, backlog=512, access_log=None, print=None)
+        run_server(desk, listener)
 
 
 @app.command()

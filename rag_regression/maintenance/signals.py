@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import date, timedelta
 from difflib import SequenceMatcher
+from math import isfinite
 
 from pydantic import BaseModel, ConfigDict
 
@@ -76,7 +77,7 @@ class Tally:
             ("retrieval_p95_ms", entry.retrieval_ms),
             ("generation_p95_ms", entry.generation_ms),
         ):
-            if timing is not None:
+            if timing is not None and isfinite(timing):
                 self._days[day].timings[signal].append(timing)
         bad = {("negative_feedback_rate", ""), ("heavy_edit_rate", ""), ("quick_close_rate", "")}
         return bool(events & bad or entry.bad_citations or _unretrieved(entry))

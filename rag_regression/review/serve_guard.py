@@ -19,13 +19,16 @@ async def loopback_only(request: web.Request, handler: Handler) -> web.StreamRes
     host = request.headers.get("Host", "").lower()
     if not _LOOPBACK_HOST.fullmatch(host):
         raise web.HTTPForbidden(text="The Host header must be 127.0.0.1 or localhost.")
-    is_foreign_write = request.method not in ("GET", "HEAD") and request.headers.get("Sec-Fetch-Site") in (
-        "cross-site",
-        "same-site",
-    )
-    if is_foreign_write or request.headers.get("Origin", f"http://{host}").lower() != f"http://{host}":
-        raise web.HTTPForbidden(text="Requests from another origin are refused.")
+    same_origin(request, f"http://{host}")
     return await handler(request)
+
+
+def same_origin(request: web.Request, origin: str) -> None:
+    """Refuse a request that a page from anywhere but `origin` made. A link from elsewhere may be followed."""
+    is_foreign = request.headers.get("Sec-Fetch-Site") in ("cross-site", "same-site")
+    is_write = request.method not in ("GET", "HEAD")
+    if (is_foreign and is_write) or request.headers.get("Origin", origin).lower() != origin.lower():
+        raise web.HTTPForbidden(text="Requests from another origin are refused.")
 
 
 def loopback_socket(port: int) -> socket.socket:

@@ -39,6 +39,8 @@ class PrecedentSummary(StepSummary):
     waiting: int
 
     def headline(self) -> str:
+        if not (self.precedents or self.skipped):
+            return "There are no precedents: no ingested ticket is resolved and has a resolution."
         rest = f" {self.waiting:,} older tickets wait for the next run." if self.waiting else ""
         return (
             f"Read {self.tickets_read:,} resolved tickets. There are {self.precedents:,} precedents, and "

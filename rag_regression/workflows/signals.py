@@ -63,7 +63,7 @@ def compute_signals(project: Project, logs: Sequence[Path] = ()) -> SignalsSumma
     A folder that is not a project gets the figures, and nothing is stored in it.
     """
     settings = project.settings.assistant.signals
-    stores = project.is_set_up or not logs
+    stores = project.is_set_up
     kb = _current_kb(project)
     replies = candidates = 0
     signals: list[Signal] = []
@@ -130,7 +130,7 @@ def _sources(project: Project, logs: Sequence[Path]) -> dict[str, tuple[Iterable
     for path in dict.fromkeys(path.resolve() for path in paths):
         by_name.setdefault(f"{path.name}/" if path.is_dir() else path.name, []).append(path)
     sources = {name: (_lines(same_name), date.min) for name, same_name in by_name.items()}
-    if not logs:
+    if not logs and project.is_set_up:
         first_day = now().date() - timedelta(days=_RECOUNTED_DAYS)
         sources[SERVED] = (read_served(project.store, first_day - timedelta(days=BASELINE_DAYS)), first_day)
     return sources

@@ -6,7 +6,8 @@ from aiohttp.test_utils import TestClient, TestServer
 
 from rag_regression.assistant.request import Request
 from rag_regression.errors import UserError
-from rag_regression.review.serve import MAX_BODY_BYTES, make_app
+from rag_regression.review.json_api import MAX_BODY_BYTES
+from rag_regression.review.serve import make_app
 from rag_regression.review.serve_guard import loopback_socket
 from rag_regression.storage.rows import read_rows
 from rag_regression.workflows.serving import Desk
@@ -78,6 +79,7 @@ def test_bad_requests_are_refused_with_the_cause(make_project):
         ("/feedback", {"id": "x"}, {}, 400, "give helpful"),
         ("/feedback", {"id": "x", "helpfull": True}, {}, 400, "did you mean 'helpful'"),
         ("/feedback", {"id": "x", "helpful": True}, {}, 409, "no log"),
+        ("/feedback", {"id": "x", "closed_at": "0001-01-01T00:00:00+10:00"}, {}, 400, "not a real time"),
         ("/elsewhere", asked, {}, 404, "/triage"),
         ("/", asked, {"Host": "localhost.example"}, 403, "Host"),
         ("/", asked, {"Origin": "https://site.example"}, 403, "origin"),
@@ -91,7 +93,9 @@ def test_bad_requests_are_refused_with_the_cause(make_project):
             assert (found, cause in reply["error"], "secret" in reply["error"]) == (status, True, False), (
                 cause
             )
-        assert (await post("/", asked, Host="localhost:9", Origin="http://localhost:9"))[0] == 200
+        assert (await post("/", asked | {"top_k": None}, Host="localhost:9", Origin="http://localhost:9"))[
+            0
+        ] == 200
 
     project = make_project(files=KB)
     talk_to(project, conversation, log=False)
