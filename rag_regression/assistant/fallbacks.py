@@ -73,12 +73,8 @@ def fall_back(
             return Fallback(rung="clarify", reason=reason, message=_WHICH.format(open_scope))
         if reason == "vague_request" or (reason == "low_confidence" and len(_topic_words(evidence)) < 2):
             topics = " or ".join(f'"{section.title}"' for section in _best_of_each(evidence, section_id_of))
-            question = (
-                f"Do you mean {topics}?" if articles else "What are you trying to do, and what happens?"
-            )
-            return Fallback(
-                rung="clarify", reason=reason, message=f"I can't tell what you need yet. {question}"
-            )
+            question = f"Do you mean {topics}?" if topics else "What are you trying to do?"
+            return Fallback(rung="clarify", reason=reason, message=f"I can't tell yet. {question}")
     if articles and not needs_person and reason != "unknown_scope":
         listed = "".join(f"\n- {article.title} ({article.url or article.id})" for article in articles)
         message = f"{_CANNOT} with confidence. These may help:{listed}"

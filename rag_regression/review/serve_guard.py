@@ -31,10 +31,10 @@ def same_origin(request: web.Request, origin: str) -> None:
         raise web.HTTPForbidden(text="Requests from another origin are refused.")
 
 
-def loopback_socket(port: int) -> socket.socket:
-    """A socket that listens on 127.0.0.1. Port 0 takes any free one."""
+def loopback_socket(port: int, *, everywhere: bool = False) -> socket.socket:
+    """A socket on 127.0.0.1 or, for a proxy on another host, on every interface. Port 0 takes a free one."""
     try:
-        return socket.create_server(("127.0.0.1", port), backlog=512)
+        return socket.create_server(("" if everywhere else "127.0.0.1", port), backlog=512)
     except OSError as error:
         raise UserError(
             f"Cannot listen on port {port}: {os.strerror(error.errno or 0)}. Choose another --port."
