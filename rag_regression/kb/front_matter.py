@@ -4,6 +4,7 @@ import re
 import tomllib
 from collections.abc import Mapping
 from datetime import date
+from difflib import get_close_matches
 from typing import Annotated, Literal
 
 import yaml
@@ -18,6 +19,7 @@ MAX_FRONT_MATTER_CHARACTERS = 20_000
 _FENCED = re.compile(r"\s*(---|\+\+\+)[ \t]*\n(.*?)^(?:\1|\.\.\.)[ \t]*$", re.DOTALL | re.MULTILINE)
 _FIRST_KEY = re.compile(r"(?:[ \t]*(?:#.*)?\n)*[ \t]*[\"']?[\w -]+[\"']?[ \t]*[:=]")
 _RETIRED = frozenset({"superseded", "deprecated", "archived", "obsolete", "retired"})
+_LIMITING = (*DIMENSIONS, "effective_from", "effective_to", "effective_date", "superseded", "superseded_by")
 _EVERYONE = frozenset({"all", "any", "global", "*"})
 # BaseLoader leaves every value as text: the region `no` is Norway, not false.
 _LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
@@ -97,13 +99,25 @@ class FrontMatter(BaseModel):
 
 def validate_front_matter(values: Mapping[str, object], source: object) -> FrontMatter:
     """Keys may be in any case, with hyphens or spaces. An empty value is an absent one."""
+    if isinstance(scope := values.get("applies_to"), dict):
+        values = {**values, **scope}
     keyed = {re.sub(r"[-\s]+", "_", str(key).strip().lower()): value for key, value in values.items()}
+    for key in keyed:
+        _refuse_misspelling(key, source)
     try:
         return FrontMatter.model_validate(
             {k: v for k, v in keyed.items() if v not in (None, "", "null", "~")}
         )
     except ValidationError as error:
         raise UserError(f"{source}: {explain_invalid(error, FrontMatter)}. Correct that value.") from None
+
+
+def _refuse_misspelling(key: str, source: object) -> None:
+    """Ignored like other unknown keys, `regoin: eu` would have a policy cited to everyone."""
+    if key.removesuffix("s") not in (*_LIMITING, "supersede") and (
+        meant := get_close_matches(key, _LIMITING, 1, cutoff=0.83)
+    ):
+        raise UserError(f"{source}: unknown key '{key}' (did you mean '{meant[0]}'?). Correct or rename it.")
 
 
 def split_front_matter(text: str, source: object) -> tuple[FrontMatter, str]:

@@ -1,6 +1,7 @@
 """HTML to blocks. Markdown and helpdesk articles come through here too, so all formats chunk alike."""
 
 import re
+import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import accumulate
@@ -148,7 +149,7 @@ class _BlockWriter:
             self._marker = ""
 
     def write(self, text: str) -> None:
-        text = text.translate(_INVISIBLE)
+        text = unicodedata.normalize("NFC", text.translate(_INVISIBLE))
         if not self._code_depth:
             text = re.sub(r"\s+", " ", text)
             if not self._pieces or self._pieces[-1][-1] in " \n":

@@ -28,7 +28,8 @@ _ADMONITION = re.compile(r":{3,}[a-z]*+[ \[]?(.*?)\]?$", re.MULTILINE)
 
 
 def read_markdown(text: str, doc_id: str, source: object) -> Document:
-    front_matter, body = split_front_matter(text, source)
+    # Pasted text has no-break spaces, after which `##` would be no heading.
+    front_matter, body = split_front_matter(text.replace("\u00a0", " "), source)
     known = {
         "components": set(re.findall(r"</([A-Z][\w.]*)>", body)),
         "closed": [opening for opening, end in _UNSEEN.items() if body.rfind(opening) < body.rfind(end)],

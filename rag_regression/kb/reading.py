@@ -1,6 +1,7 @@
 """A folder of articles, in any of the formats, to a knowledge base."""
 
 import hashlib
+import logging
 import os
 import unicodedata
 from collections.abc import Iterator
@@ -25,28 +26,35 @@ FORMATS = "Markdown, MDX, HTML, or Zendesk or Freshdesk article JSON"
 
 MAX_ARTICLE_BYTES = 16 * 2**20
 
+_OTHER_DOCUMENTS = (".txt", ".rst", ".adoc", ".pdf", ".doc", ".docx", ".xml", ".csv", ".zip", ".gz")
 _NEVER_ARTICLES = frozenset({"node_modules", "__MACOSX"})
 
 
 def kb_files(path: Path) -> dict[str, Path]:
     """The files that make up a KB, by their path within it. `path` may be one file."""
+    return {
+        name: file
+        for name, file in sorted(_visible_files(path))
+        if name == REDIRECTS_FILE or name.lower().endswith(MARKDOWN + HTML + JSON)
+    }
+
+
+def _visible_files(path: Path) -> Iterator[tuple[str, Path]]:
     if path.is_file():
-        return {path.name: path}
+        yield path.name, path
+        return
     if not path.is_dir():
         raise UserError(f"There is no folder or file {path}. Check the path.")
-    found, visited = {}, set()
+    visited = set()
     for folder, folders, names in os.walk(path, onerror=_refuse_folder, followlinks=True):
         if os.path.realpath(folder) in visited:
             folders.clear()
             continue
         visited.add(os.path.realpath(folder))
         folders[:] = sorted(name for name in folders if name[0] != "." and name not in _NEVER_ARTICLES)
-        for name in names:
-            if name == REDIRECTS_FILE or (name[0] != "." and name.lower().endswith(MARKDOWN + HTML + JSON)):
-                file = Path(folder, name)
-                # macOS stores accents apart from their letters.
-                found[unicodedata.normalize("NFC", file.relative_to(path).as_posix())] = file
-    return dict(sorted(found.items()))
+        for file in (Path(folder, name) for name in names if name[0] != "."):
+            # macOS stores accents apart from their letters.
+            yield unicodedata.normalize("NFC", file.relative_to(path).as_posix()), file
 
 
 def content_hash(path: Path) -> str:
@@ -77,6 +85,7 @@ def read_kb(path: Path, settings: KbSettings) -> KnowledgeBase:
             redirects |= dict.fromkeys(filter(None, (stated.slug, *stated.aliases)), doc_id)
     if not chunks:
         raise UserError(f"{path} holds no published article. Put {FORMATS} in it.")
+    _mention_unread(path, settings)
     return KnowledgeBase(tuple(chunks), redirects)
 
 
@@ -91,10 +100,16 @@ def _read_file(name: str, file: Path) -> list[tuple[str, Document]]:
         return read_articles(
             read_text(file), file, folder if LOCALE.fullmatch(folder) and folder != "kb" else None
         )
-    if suffix not in MARKDOWN + HTML:
-        return []
     read = read_markdown if suffix in MARKDOWN else read_html
     return [("", read(read_text(file, MAX_ARTICLE_BYTES), normalize_id(name).replace("#", "%23"), file))]
+
+
+def _mention_unread(path: Path, settings: KbSettings) -> None:
+    names = (name for name, _ in _visible_files(path) if name.lower().endswith(_OTHER_DOCUMENTS))
+    if unread := sorted(name for name in names if not _is_excluded(name, settings)):
+        logging.getLogger(__name__).warning(
+            "%s: not read: %s (%d in all). Convert them to Markdown or HTML.", path, unread[0], len(unread)
+        )
 
 
 def _read_redirects(file: Path) -> Iterator[tuple[str, str]]:

@@ -1,10 +1,11 @@
 """Which section of the KB answers a ticket."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from rag_regression.kb.bm25 import Scores
 from rag_regression.kb.filters import Filter
@@ -54,6 +55,7 @@ class Suggester:
     def __init__(self, index: SearchIndex, examples: Sequence[Example] = ()) -> None:
         """The examples come in order of worth: the first ones set the weights."""
         self.index = index
+        self._languages = {tag[:2] for c in index.kb.chunks for tag in c.applies_to.get("language", ())}
         self.routine_articles = routine_articles(examples)
         self._examples = without_links_to(self.routine_articles, examples)
         self._history: History | None = None
@@ -67,8 +69,10 @@ class Suggester:
     def suggest(self, ticket: Ticket, ticket_ref: str | None = None) -> Suggestion:
         """The agent's own links, then the likeliest articles. A ticket is never its own example."""
         index, thread = self.index, Thread.of(ticket)
-        admitted = index.admitted(Filter.of({"region": ticket.region, "product": ticket.product}))
-        eligible = np.unique(index.article_of[admitted])
+        scope = {"region": ticket.region, "product": ticket.product}
+        # A customer whose language the KB lacks is still sent to an article in another.
+        locale = ticket.locale if (ticket.locale or "")[:2].lower() in self._languages else None
+        linkable, eligible = self._articles_for(scope), self._articles_for(scope | {"locale": locale})
         if not len(eligible):
             return Suggestion(confident=False, confidence=0, evidence=())
         vectors = index.embedder.embed(thread.texts)
@@ -86,7 +90,7 @@ class Suggester:
         ranked = [
             (link, 1.0)
             for link in linked_evidence(ticket, index.kb)
-            if index.article_numbers[doc_id_of(link)] in eligible
+            if index.article_numbers[doc_id_of(link)] in linkable
         ]
         ranked += [(index.kb.doc_ids[eligible[place]], round(float(chance[place]), 4)) for place in best]
         evidence: dict[str, ScoredEvidence] = {}
@@ -99,6 +103,9 @@ class Suggester:
         """The section of an article that best fits a text."""
         similarities = self.index.vectors @ self.index.embed_query(text)
         return self._best_section(doc_id_of(doc_id), self.index.passage_scores(text, similarities))
+
+    def _articles_for(self, constraints: Mapping[str, object]) -> NDArray[np.intp]:
+        return np.unique(self.index.article_of[self.index.admitted(Filter.of(constraints))])
 
     def _best_section(self, doc_id: str, passages: Scores) -> str:
         chunks, chosen = self.index.kb.chunks, self._chosen_sections.get(doc_id, Counter())

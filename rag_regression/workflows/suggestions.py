@@ -72,7 +72,7 @@ def suggest_for_file(project: Project, file: Path, release: str | None) -> Itera
 def _examples(project: Project, kb: KnowledgeBase) -> list[Example]:
     """Newest first. A reviewer's choice of evidence replaces the agent's."""
     approved = list(_approved_cases(project, kb))[-MAX_APPROVED_CASES:]
-    if not project.store.exists:
+    if not project.store.exists and not project.store.is_lost:
         return approved
     reviewed = {example.ticket_ref for example in approved if example.ticket_ref}
     tickets = load_tickets(project.store, sorted(reviewed))

@@ -44,6 +44,8 @@ def test_front_matter_reaches_every_chunk(read_files):
         POLICY.encode("utf-16"),
         POLICY.encode("cp1252"),
         POLICY.replace("\n", "\r\n"),
+        POLICY.replace(" ", "\u00a0"),
+        POLICY.replace("region: [EU, no]", "applies_to:\n  region: EU; NO"),
         "\n" + POLICY.replace("---\n", "--- \n"),
     ],
 )
@@ -65,6 +67,7 @@ def test_toml_front_matter_and_a_retired_status(read_files):
         ("a.md", "---\nowner: a\ntitle: Fees: all\n---\nText", r"a\.md, line 3.*quotes"),
         ("a.md", "---\nregion: eu\n\nText", "does not end"),
         ("a.md", "---\neffective_from: 01/02/2026\n---\nText", "effective_from.*YYYY-MM-DD"),
+        ("a.md", "---\nregoin: eu\n---\nText", "did you mean 'region'"),
         ("a.md", "---\ndraft: true\n---\nText", "no published article"),
         ("a.json", '{"articles": [', r"a\.json is not valid JSON"),
         ("a.json", "[" * 100_000, "nested too deep"),
@@ -94,6 +97,12 @@ def test_drafts_hidden_files_other_json_and_excluded_paths_are_left_out(read_fil
         "_category_.json": '{"label": "Billing"}',
     }
     assert read_files(files, exclude=["internal/*"]).doc_ids == ("a.md",)
+
+
+def test_documents_in_other_formats_are_mentioned(read_files, caplog):
+    read_files({"a.md": "Text", "logo.png": b"", "terms.PDF": b""})
+
+    assert "not read: terms.PDF (1 in all)" in caplog.text
 
 
 def test_headings_in_code_and_comments_are_not_headings(read_files):

@@ -156,3 +156,10 @@ def test_what_is_negated_tells_tickets_with_the_same_words_apart():
 
     assert ids(suggester.suggest(Ticket(ticket_id="1", body="I send but won't receive")))[0] == "in#a"
     assert ids(suggester.suggest(Ticket(ticket_id="1", body="I receive but won't send")))[0] == "out#a"
+
+
+@pytest.mark.parametrize(("locale", "expected"), [("de-AT", ["de/1#a"]), ("ja", ["en/1#a", "de/1#a"])])
+def test_a_translation_is_suggested_in_the_customers_language_if_there_is_one(locale, expected):
+    index = index_of([chunk(f"{tag}/1#a", "Login", applies_to={"language": (tag,)}) for tag in ("en", "de")])
+
+    assert ids(Suggester(index).suggest(Ticket(ticket_id="1", body="Login", locale=locale))) == expected
