@@ -76,7 +76,7 @@ def examine(
     layers: Layers = "all",
 ) -> Findings:
     """Every check, the cheap and certain ones first."""
-    matcher = Matcher(case, trace.chunks or (), kb)
+    matcher, as_given = Matcher(case, trace.chunks or (), kb), trace
     expected = case.expected_retrieval
     ranks: dict[str, int | None] = {}
     if trace.chunks is None:
@@ -86,6 +86,9 @@ def examine(
         checks, ranks = check_retrieval(case, matcher)
     if layers == "retrieval":
         return Findings(checks, ranks)
+    if trace.answer and "?" in case.query and case.query in trace.answer:
+        # The question may well hold the fact, and repeating it answers nothing.
+        trace = trace.model_copy(update={"answer": trace.answer.replace(case.query, " ")})
     conduct = conduct_of(trace, settings.target.abstention_phrases)
     checks += [check_context(chunk_id, matcher, trace) for chunk_id, rank in ranks.items() if rank]
     checks += _check_answer(case, trace, matcher, conduct, settings)
@@ -103,7 +106,7 @@ def examine(
         abstained=None if conduct in (None, "mixed") else conduct == "declined",
     )
     if judge and trace.answer is not None:
-        findings = _judged(findings, judge.review(case, trace, checks))
+        findings = _judged(findings, judge.review(case, as_given, checks))
     if kb and not case.expected_answer.should_abstain:
         findings = replace(findings, checks=[_blame_kb(check, case, kb) for check in findings.checks])
     return findings

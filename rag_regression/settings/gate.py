@@ -74,6 +74,8 @@ class TargetSettings(Section):
     def _names_one_target(self) -> Self:
         if sum(map(bool, (self.url, self.python, self.traces))) > 1:
             raise ValueError("set only one of url, python and traces")
+        if "" in (self.url, self.python, self.traces):
+            raise ValueError("an empty url, python or traces would test the built-in assistant instead")
         if not all(phrase.strip() for phrase in self.abstention_phrases):
             raise ValueError("an empty abstention phrase would match every answer")
         return self

@@ -198,6 +198,12 @@ def test_a_forbidden_fact_fails_when_stated_and_is_unknown_when_near(answer, out
     assert outcomes(graded(case, answer=answer), "forbidden_fact") == [outcome]
 
 
+def test_repeating_the_question_answers_nothing():
+    question = "Our contract gives us 45 days. Is that right?"
+    assert graded(make_case(query=question), answer=question).failure_class == "needless_abstention"
+    assert graded(make_case(query=question), answer=f"{question} Yes, you have 45 days.").outcome == "pass"
+
+
 def test_another_plans_number_is_no_conflict():
     assert graded(answer="You have 30 days.").failure_class == "missing_facts"
 

@@ -1,6 +1,7 @@
 import asyncio
 import json
 import socket
+import subprocess
 import sys
 import threading
 from contextlib import suppress
@@ -24,6 +25,7 @@ from rag_regression_tests.loopback_target import (
     LoopbackTarget,
     Raw,
     asked_id,
+    case_data,
     good_reply,
     make_case,
     write_suite,
@@ -210,6 +212,16 @@ def test_a_python_target_that_raises_exits_or_hangs_is_an_error(run):
         assert (finished.exit_code, finished.results[0].outcome) == (3, "error")
         assert "Enterprise" not in finished.results[0].error
     released.set()
+
+
+def test_a_hung_thread_of_a_python_target_does_not_keep_the_process_alive(project):
+    (project.root / "bot.py").write_text(
+        "import asyncio, time\nasync def answer(query):\n    await asyncio.to_thread(time.sleep, 600)\n"
+    )
+    suite = write_suite(project.root / "suite.jsonl", [case_data()])
+    options = ["--target", "bot:answer", "--judge", "none", "--timeout", "0.1", "--json", "run.json"]
+    command = [sys.executable, "-m", "rag_regression", "run", suite, *options]
+    assert subprocess.run(command, cwd=project.root, timeout=120).returncode == 3
 
 
 def test_the_api_works_inside_a_running_event_loop(run):

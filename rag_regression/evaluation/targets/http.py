@@ -82,6 +82,9 @@ class HttpTarget(Target):
                 raise TargetError(
                     f"the reply is over {self._settings.max_reply_mb:g} MB (max_reply_mb in [target])"
                 )
+            # Some servers leave the connection open after their last event.
+            if body.endswith((b"data: [DONE]\n\n", b"data: [DONE]\r\n\r\n")):
+                break
         return bytes(body)
 
     def _parse(self, body: bytes, response: aiohttp.ClientResponse) -> Trace:

@@ -9,9 +9,7 @@ import sys
 import threading
 import traceback
 from collections.abc import Awaitable, Callable, Iterator
-from concurrent.futures import Future
 from pathlib import Path
-from queue import SimpleQueue
 from typing import Any
 
 from pydantic import BaseModel
@@ -19,10 +17,9 @@ from pydantic import BaseModel
 from rag_regression.errors import UserError
 from rag_regression.evaluation.targets.replies import ReplyReader
 from rag_regression.evaluation.targets.target import Fault, Target, TargetError, protocol_request
+from rag_regression.evaluation.targets.threads import DaemonThreads
 from rag_regression.settings.gate import TargetSettings
 from rag_regression.trace import Query, Trace
-
-_Job = tuple[Future[Any], Callable[[], object]]
 
 
 class CallableTarget(Target):
@@ -39,20 +36,24 @@ class CallableTarget(Target):
         self._call = call
         self._reader = ReplyReader(settings)
         self._is_mapped = bool(settings.reply)
-        self._idle: list[SimpleQueue[_Job | None]] = []
+        self._threads = DaemonThreads()
         self._loop: asyncio.AbstractEventLoop | None = None
 
     async def ask(self, query: Query, test_id: str) -> Trace:
-        reply = await asyncio.wrap_future(self._submit(lambda: self._call(query)))
+        reply = await asyncio.wrap_future(self._threads.submit(self._call_to_its_end, query))
         if inspect.isawaitable(reply) or inspect.isasyncgen(reply):
             reply = await asyncio.wrap_future(
                 asyncio.run_coroutine_threadsafe(_awaited(reply), self._own_loop())
             )
-        return self._read(reply)
+        try:
+            return self._read(reply)
+        except TargetError:
+            raise
+        except Exception as error:
+            raise _raised(error) from None
 
     async def close(self) -> None:
-        while self._idle:
-            self._idle.pop().put(None)
+        self._threads.shutdown()
         if self._loop:
             self._loop.call_soon_threadsafe(self._loop.stop)
             self._loop = None
@@ -70,36 +71,18 @@ class CallableTarget(Target):
             reply = {"chunks": reply}
         return self._reader.read(reply)
 
-    def _submit(self, work: Callable[[], object]) -> Future[Any]:
-        future: Future[Any] = Future()
-        if self._idle:
-            jobs = self._idle.pop()
-        else:
-            jobs = SimpleQueue()
-            threading.Thread(target=self._serve, args=(jobs,), daemon=True).start()
-        jobs.put((future, work))
-        return future
-
-    def _serve(self, jobs: "SimpleQueue[_Job | None]") -> None:
-        while job := jobs.get():
-            future, work = job
-            if not future.set_running_or_notify_cancel():
-                self._idle.append(jobs)
-                continue
-            try:
-                reply = work()
-                reply = _Stream(list(reply)) if isinstance(reply, Iterator) else reply
-            except BaseException as error:
-                self._idle.append(jobs)
-                future.set_exception(_raised(error))
-            else:
-                self._idle.append(jobs)
-                future.set_result(reply)
+    def _call_to_its_end(self, query: Query) -> object:
+        try:
+            reply = self._call(query)
+            return _Stream(list(reply)) if isinstance(reply, Iterator) else reply
+        except BaseException as error:
+            raise _raised(error) from None
 
     def _own_loop(self) -> asyncio.AbstractEventLoop:
         """A coroutine that blocks would stop the runner's timeouts, so coroutines get a loop of their own."""
         if self._loop is None:
             self._loop = asyncio.new_event_loop()
+            self._loop.set_default_executor(self._threads)
             threading.Thread(target=_run_loop, args=(self._loop,), daemon=True).start()
         return self._loop
 
