@@ -16,6 +16,7 @@ from rag_regression.project import Project
 from rag_regression.storage import proposals as stored
 from rag_regression.storage.store import Connection
 from rag_regression.workflows.audit import case_findings
+from rag_regression.workflows.baseline import drop_known_failure
 from rag_regression.workflows.proposals import (
     begin_filing,
     filed_paths,
@@ -143,6 +144,8 @@ def undo(project: Project, test_id: str, *, revision: int, who: str) -> Proposal
             (restored,) = _commit(vault, [(current, earlier.model_copy(update={"case": case}))], "undo", who)
         if current.status == "approved":
             finish_filing(project, [restored], paths)
+            if project.paths.baseline.exists():
+                drop_known_failure(project, test_id)
     return restored
 
 

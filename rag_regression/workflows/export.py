@@ -13,7 +13,7 @@ from rag_regression.files import read_text, write_file
 from rag_regression.mining.merging import HELD_BACK, MOVE_WORDS, Move, Side, move_for
 from rag_regression.project import Project
 from rag_regression.reports.markup import markdown_table
-from rag_regression.workflows.audit import DISMISSALS_FILE, Auditor, case_findings
+from rag_regression.workflows.audit import DISMISSALS_FILE, audit_with_texts, case_findings
 from rag_regression.workflows.proposals import settled
 from rag_regression.workflows.step import StepSummary
 
@@ -135,12 +135,9 @@ def _personal(project: Project, items: dict[str, _Item]) -> list[str]:
         return []
     cases = [item.case for item in items.values() if item.case]
     flagged = {f"cases/{finding.test_id}" for finding in case_findings(project, cases)}
-    auditor = Auditor(project)
-    return [
-        name
-        for name, item in items.items()
-        if name in flagged or (not item.case and name != DISMISSALS_FILE and any(auditor.scan([item.path])))
-    ]
+    files = {name: item.path for name, item in items.items() if not item.case and name != DISMISSALS_FILE}
+    flagged |= {name for name, path in files.items() if audit_with_texts(project, [path])[0].findings}
+    return [name for name in items if name in flagged]
 
 
 def _apply(moves: dict[str, Move], ours: _Suite, theirs: _Suite) -> None:

@@ -91,6 +91,8 @@ def settled(project: Project) -> Iterator[None]:
     with project.store.locked():
         note = _filing_note(project)
         if note.exists():
+            for half_written in project.paths.cases.glob(".*.json.*.tmp"):
+                half_written.unlink()
             with project.store.vault() as vault:
                 proposals = stored.read_proposals(vault, test_ids=json.loads(note.read_bytes()))
             finish_filing(project, proposals, filed_paths(project))

@@ -139,12 +139,13 @@ def test_revising_needs_no_state_and_refuses_a_changed_file(make_project):
 
 def test_a_case_approved_as_a_known_failure_does_not_block(make_project, cli):
     project = make_project('[target]\npython = "rag_regression_tests.mining_project:always_answers"', KB)
-    add_proposals(project, [case("a", "Can I pay by cheque?"), case("b", "Is it legal?")], "Synthetic")
+    add_proposals(project, [case("a", "Can I pay by cheque?")], "Synthetic")
     at = ("--project", project.root)
 
     assert cli("approve", "a", "--known-failures", *at).code == 0
     assert cli("run", "--judge", "none", *at).code == 0
-    cli("approve", "b", *at)
+    cli("undo", "a", *at)
+    cli("approve", "a", *at)
     assert cli("run", "--judge", "none", *at).code == 1
 
 

@@ -76,7 +76,8 @@ def test_a_project_restored_from_a_backup_does_not_revert_the_repository(project
 
 def test_personal_data_typed_into_a_file_stays_out_of_git(project, repo):
     write(project.root, "a", "Write to odile@brambleworth.example")
-    assert moves(project, repo) == {"cases/a": "personal_data"}
+    project.paths.labels.write_text('{"answer": "Write to odile@brambleworth.example"}')
+    assert moves(project, repo) == {"cases/a": "personal_data", "labels.jsonl": "personal_data"}
     assert queries(repo)["a"] == "first"
 
 
