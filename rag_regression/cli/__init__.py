@@ -1,5 +1,6 @@
 """The command line. A command imports its workflow when it runs, so that `--help` stays quick."""
 
+import io
 import os
 import sys
 
@@ -46,6 +47,9 @@ def _choose_project(project: ProjectOption = None) -> None:
 def main() -> None:
     # Our matrices are small, and on those a second BLAS thread only spins.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # A Windows pipe cannot take every character of a case.
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app(prog_name="rag-regression")
     except UserError as error:

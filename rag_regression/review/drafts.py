@@ -1,0 +1,30 @@
+"""The agent's page: the assistant's draft beside its sources, and the reply as it was sent."""
+
+from pydantic import BaseModel
+
+from rag_regression.project import Project
+from rag_regression.workflows.drafting import draft_reply, record_edit
+from rag_regression.workflows.serving import Desk
+
+
+class Question(BaseModel):
+    text: str
+    constraints: dict[str, str] = {}
+
+
+class Sent(BaseModel):
+    id: str
+    text: str
+
+
+class Drafts:
+    def __init__(self, project: Project, desk: Desk) -> None:
+        self._project, self._desk = project, desk
+
+    def write(self, body: Question) -> object:
+        self._desk.refresh()
+        logged = draft_reply(self._project, self._desk.assistant, body.text, body.constraints)
+        return {"id": logged.id, "answer": logged.reply.trace.answer, **logged.reply.for_agent()}
+
+    def keep(self, body: Sent, who: str) -> None:
+        record_edit(self._project, body.id, body.text, who)

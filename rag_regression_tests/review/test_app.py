@@ -1,0 +1,95 @@
+import json
+from http.client import HTTPConnection
+
+import pytest
+
+from rag_regression.cases.files import load_cases
+from rag_regression.review.access import by_proxy, by_token, load_token
+from rag_regression.workflows.proposals import list_decisions, list_proposals
+from rag_regression_tests.review.running_app import mined, serving
+
+SIGNED_IN = {"Authorization": "Bearer sesame"}
+PROXIED = {"Host": "review.example", "X-Forwarded-User": "lead@team.example"}
+
+
+def fetch(address, path, headers=SIGNED_IN, body=None):
+    connection = HTTPConnection(address.removeprefix("http://"), timeout=60)
+    method = "POST" if path.startswith("/api") else "GET"
+    connection.request(method, path, json.dumps(body or {}) if method == "POST" else None, headers)
+    response = connection.getresponse()
+    response.text = response.read().decode()
+    connection.close()
+    return response
+
+
+@pytest.fixture
+def reviewed(make_project):
+    return mined(make_project)
+
+
+@pytest.fixture
+def address(reviewed):
+    with serving(reviewed, by_token("sesame", "lead")) as address:
+        yield address
+
+
+def test_only_the_token_opens_the_app_and_only_from_its_own_origin(address):
+    attempts = [
+        ("/", {}, 401),
+        ("/static/main.js", {}, 401),
+        ("/?token=guess", {}, 401),
+        ("/api/proposals/queue", {"Authorization": "Bearer "}, 401),
+        ("/api/proposals/queue", PROXIED, 403),
+        ("/api/proposals/queue", {**SIGNED_IN, "Origin": "http://127.0.0.1:1"}, 403),
+        ("/api/proposals/queue", {**SIGNED_IN, "Host": "rebound.example"}, 403),
+        ("/api/proposals/queue", SIGNED_IN, 200),
+    ]
+    assert [fetch(address, path, headers).status for path, headers, _ in attempts] == [a[2] for a in attempts]
+    cookie = fetch(address, "/?token=sesame", {}).headers["Set-Cookie"]
+    assert "HttpOnly" in cookie
+    page = fetch(address, "/", {"Cookie": cookie.partition(";")[0]})
+    assert (page.status, page.headers["Cache-Control"]) == (200, "no-store")
+    assert "default-src 'self'" in page.headers["Content-Security-Policy"]
+
+
+def test_the_token_is_private_and_outlives_a_restart(project):
+    assert load_token(project) == load_token(project)
+    assert (project.paths.state / "review/token").stat().st_mode & 0o777 == 0o600
+
+
+def test_behind_a_proxy_its_header_names_the_reviewer(reviewed):
+    proposal = list_proposals(reviewed)[0]
+    rejection = {"test_id": proposal.test_id, "revision": 1, "reason": "Duplicate"}
+    refused = [
+        {"Host": "review.example"},
+        {**PROXIED, "Host": "other.example"},
+        {**PROXIED, "Origin": "null"},
+    ]
+    with serving(reviewed, by_proxy("https://review.example", reviewed.settings.review)) as address:
+        statuses = [fetch(address, "/api/proposals/reject", h, rejection).status for h in [*refused, PROXIED]]
+    assert statuses == [401, 403, 403, 200]
+    assert [decision.who for decision in list_decisions(reviewed)] == ["lead@team.example"]
+
+
+def test_a_user_header_from_anyone_but_the_proxy_counts_for_nothing(make_project):
+    project = mined(make_project, '[review]\ntrusted_proxies = ["127.0.0.9"]')
+    with serving(project, by_proxy("https://review.example", project.settings.review)) as address:
+        assert fetch(address, "/api/proposals/queue", PROXIED).status == 403
+
+
+def test_a_stale_or_personal_or_malformed_edit_is_refused_and_changes_no_case(reviewed, address):
+    proposal = list_proposals(reviewed)[0]
+    case, seen = proposal.case.model_dump(mode="json"), {"test_id": proposal.test_id, "revision": 1}
+
+    def edit(**changes):
+        return fetch(address, "/api/proposals/edit", body={**seen, "case": {**case, **changes}})
+
+    assert edit(query=" ").status == 400
+    assert edit(query="x" * 300_000).status == 413
+    assert edit(query="Mail oriana.vexley@mailbox.example the price").status == 200
+    assert edit(query="From a tab that has not seen that").status == 409
+    assert fetch(address, "/api/proposals/approve", body={**seen, "revision": 2}).status == 422
+    assert json.loads(fetch(address, "/api/proposals/findings", body=seen).text) == [
+        "oriana.vexley@mailbox.example"
+    ]
+    assert [case.test_id for case in load_cases(reviewed.paths.cases)] == ["refund-window"]
