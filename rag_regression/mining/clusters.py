@@ -31,7 +31,7 @@ def smoothed(vectors: Vectors) -> Vectors:
     """
     vectors = vectors - np.float32(_SHARED_PART) * vectors.mean(axis=0)
     vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
-    result = np.empty_like(vectors)
+    result: Vectors = np.empty_like(vectors)
     reach = min(_NEIGHBOURS, len(vectors) - 1)
     for start in range(0, len(vectors), 500):
         similarity = vectors[start : start + 500] @ vectors.T
