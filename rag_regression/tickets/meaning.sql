@@ -12,6 +12,7 @@ WITH read AS (
                 WHEN stated_status = 'closed' THEN 'closed_without_resolution'
                 WHEN is_over AND resolution IS NOT NULL THEN 'resolved'
                 WHEN is_over AND replies_known THEN 'closed_without_resolution'
+                WHEN stated_status = 'resolved' THEN 'resolved'
             END
         ) AS outcome
     FROM tickets

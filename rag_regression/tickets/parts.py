@@ -1,5 +1,6 @@
 """The pieces of a ticket that helpdesks export apart from it, or that must be read together."""
 
+import hashlib
 from datetime import datetime
 from typing import Annotated, Any, Literal
 from unicodedata import normalize
@@ -29,6 +30,14 @@ class Comment(BaseModel):
     at: datetime | None = None
     # Posted by a workflow or an app: no agent, and the assistant only if settings say so.
     automatic: bool = False
+
+    @property
+    def key(self) -> str:
+        """The key of a part that holds only this comment."""
+        if self.id:
+            return f"comment:{self.id}"
+        said = f"{self.at}{self.author}{self.author_id}{self.body}"
+        return f"comment:{hashlib.sha256(said.encode(errors='replace')).hexdigest()[:16]}"
 
 
 class Person(BaseModel):

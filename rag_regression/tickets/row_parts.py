@@ -1,6 +1,5 @@
 """The messages, comments and ratings in a table's row or a plain JSON record."""
 
-import hashlib
 import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
@@ -49,9 +48,7 @@ def add_row_parts(
         thread += [_cell_comment(row, text, collector) for text in texts]
     elif texts:
         comment = _row_comment(row, texts[0], values, collector)
-        identity = f"{comment.at}{comment.author}{comment.body}".encode(errors="replace")
-        key = f"comment:{hashlib.sha256(identity).hexdigest()[:16]}"
-        collector.add_part(helpdesk, row, ticket_id, key, Part(comments=[comment]))
+        collector.add_part(helpdesk, row, ticket_id, comment.key, Part(comments=[comment]))
         if comment.public is None and comment.role != "customer":
             collector.note(row, _UNKNOWN_VISIBILITY)
     elif comments and not layout.has_tickets:

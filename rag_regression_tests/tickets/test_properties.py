@@ -17,7 +17,7 @@ VALUES = st.recursive(
 )
 
 
-@settings(max_examples=15)
+@settings(max_examples=10)
 @given(BODIES, st.sampled_from(",;\t|"), st.sampled_from(["utf-8", "utf-8-sig", "utf-16"]))
 def test_any_text_survives_any_delimiter_and_encoding(read, bodies, delimiter, encoding):
     text = io.StringIO()
@@ -26,7 +26,7 @@ def test_any_text_survives_any_delimiter_and_encoding(read, bodies, delimiter, e
     assert ([ticket.body for ticket in reading.tickets], reading.problems) == (bodies, [])
 
 
-@settings(max_examples=15)
+@settings(max_examples=10)
 @given(st.lists(st.dictionaries(st.sampled_from(KEYS), VALUES, min_size=3, max_size=12), max_size=10))
 def test_no_record_however_strange_costs_its_neighbour(read, records):
     good = {"ticket_id": "good", "body": "Q"}

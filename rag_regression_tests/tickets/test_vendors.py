@@ -41,7 +41,7 @@ def test_a_zendesk_account_export_has_a_ticket_a_line(read):
     first, second = reading.tickets
     assert (first.body, first.resolution, first.csat, first.outcome) == (QUESTION, ANSWER, 1, "reopened")
     assert (first.identities, first.plan) == (("Ana Voss", "ana@example.com", "Voss Ltd"), "enterprise")
-    assert (second.csat, second.outcome, reading.rows("over 1 MB", "note")) == (None, None, [2])
+    assert (second.csat, second.outcome, reading.rows("over 1 MB", "note")) == (None, "resolved", [2])
 
 
 def test_zendesk_pages_are_joined_whatever_their_order(read):
@@ -71,9 +71,9 @@ def test_comments_that_name_no_ticket_are_not_joined_by_guess(read):
     ("said", "expected"),
     [
         ([(2, False, NOTE), (2, True, GOODBYE)], (None, "closed_without_resolution")),
-        ([(2, None, ANSWER)], (None, None)),
+        ([(2, None, ANSWER)], (None, "resolved")),
         ([(5, True, "I have the same problem on my annual plan.")], (None, "closed_without_resolution")),
-        ([(-1, True, "Request 8 was closed and merged into this request.")], (None, None)),
+        ([(-1, True, "Request 8 was closed and merged into this request.")], (None, "resolved")),
         ([(2, True, "No."), (2, True, f"Correction: {ANSWER}")], (f"Correction: {ANSWER}", "reversed")),
     ],
 )
@@ -211,7 +211,7 @@ def test_jiras_csv_keeps_every_comment_and_takes_none_as_the_answer(read):
     assert (first.ticket_id, first.resolution, first.outcome, first.tags) == (
         "HELP-1",
         None,
-        None,
+        "resolved",
         ("a", "b"),
     )
     assert (first.identities, first.created_at) == (
@@ -258,3 +258,9 @@ def test_error_messages_are_told_from_talk_of_errors(read):
     other = ["I made an error in my address", "Is the 500 seat plan error-free?"]
     reading = read(export=[{"id": n, "body": body} for n, body in enumerate(quoting + other)])
     assert [t.body for t in reading.tickets if t.contains_error_message] == quoting
+
+
+def test_comments_without_ids_do_not_replace_one_another(read):
+    said = [{"ticket_id": 7, "author_id": 2, "public": True, "body": body} for body in (ANSWER, GOODBYE)]
+    ticket = read({"a.json": [zendesk()], "b.json": said}).one
+    assert [message.body for message in ticket.messages] == [ANSWER, GOODBYE]

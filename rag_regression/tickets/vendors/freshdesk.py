@@ -99,7 +99,7 @@ def _comment(record: Record, data: Json) -> Comment | None:
 def _read_conversation(record: Record) -> None:
     if comment := _comment(record, record.data):
         part = Part(at=record.time(record.get("updated_at")), comments=[comment])
-        record.add_part(_FRESHDESK, record.data["ticket_id"], f"comment:{comment.id or record.row}", part)
+        record.add_part(_FRESHDESK, record.data["ticket_id"], comment.key, part)
 
 
 def _read_rating(record: Record) -> None:

@@ -11,6 +11,7 @@ _INTERCOM = Helpdesk("intercom")
 _SEEN_BY_CUSTOMER = frozenset(
     {"comment", "close", "open", "assignment", "away_mode_assignment", "quick_reply"}
 )
+_RESOLVED_BY_AI = ("assumed_resolution", "confirmed_resolution")
 
 
 def reader_for(record: Record) -> Reader | None:
@@ -39,7 +40,9 @@ def _read_conversation(record: Record) -> None:
     customer = next((author for author in authors if read_role(author.get("type")) == "customer"), None)
     contacts = _entries(data.get("contacts"), "contacts")
     state = data.get("state") or {True: "open", False: "closed", None: None}[data.get("open")]
-    rating = get("conversation_rating", "rating") or get("ai_agent", "rating")
+    if state == "closed" and get("ai_agent", "resolution_state") in _RESOLVED_BY_AI:
+        state = "resolved"
+    rating = get("conversation_rating", "rating")
     fields = {
         "ticket_id": data["id"],
         # A campaign's subject is not the customer's text.
@@ -107,7 +110,7 @@ def _role(author: Json, part: Json) -> Role | None:
 def _read_part(record: Record) -> None:
     if comment := _comment(record, record.data):
         part = Part(at=record.time(record.get("updated_at")), comments=[comment])
-        record.add_part(_INTERCOM, record.get("conversation_id"), f"comment:{comment.id}", part)
+        record.add_part(_INTERCOM, record.get("conversation_id"), comment.key, part)
 
 
 def _read_contact(record: Record) -> None:

@@ -25,9 +25,10 @@ def finish_csv_columns(columns: dict[str, Cells], collector: Collector) -> None:
 
 
 def _status(collector: Collector, status: str | None, category: str | None, label: str | None) -> str | None:
-    if label and collector.status(label) == "closed":
-        return label
-    return status if collector.status(status) or not category else category
+    said = status if collector.status(status) or not category else category
+    # A reopened issue can keep its label, so the label only says how a finished one ended.
+    is_over = collector.status(said) not in ("open", "pending")
+    return label if is_over and collector.status(label) in ("resolved", "closed") else said
 
 
 def reader_for(record: Record) -> Reader | None:
@@ -94,7 +95,7 @@ def _read_comment(record: Record) -> None:
     link = str(record.get("self") or record.get("_links", "self"))
     key = re.search(r"/(?:issue|request)/([A-Z][A-Z0-9_]*-\d+)/", link)
     if comment := _comment(record, record.data):
-        record.add_part(_JIRA, key and key[1], f"comment:{comment.id}", Part(comments=[comment]))
+        record.add_part(_JIRA, key and key[1], comment.key, Part(comments=[comment]))
 
 
 def _read_feedback(record: Record) -> None:

@@ -104,7 +104,8 @@ def _comment(record: Record, data: Json, created_at: object = None) -> Comment |
     # The plain body is the one that the description repeats, but it can lose a link's target.
     plain = text_of(data.get("body") or data.get("plain_body"))
     links = re.findall(r'href="([^"&]+)', html)
-    body = plain if plain and all(link in plain for link in links) else text_of(html)
+    is_enough = plain and (plain == record.get("description") or all(link in plain for link in links))
+    body = plain if is_enough else text_of(html)
     if not body:
         return None
     author_id = text_of(data.get("author_id"))
@@ -121,7 +122,7 @@ def _comment(record: Record, data: Json, created_at: object = None) -> Comment |
 
 def _add_comment(record: Record, ticket_id: object, comment: Comment | None) -> None:
     if comment:
-        record.add_part(_ZENDESK, ticket_id, f"comment:{comment.id}", Part(comments=[comment]))
+        record.add_part(_ZENDESK, ticket_id, comment.key, Part(comments=[comment]))
 
 
 def _read_comment(record: Record) -> None:
