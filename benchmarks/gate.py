@@ -15,7 +15,6 @@ from pathlib import Path
 from benchmarks.gate_target import write_suite
 from benchmarks.gate_windows import print_window_agreement
 from benchmarks.measure import COMMAND, Cost, measure, print_table
-from rag_regression.cases.files import load_cases, write_cases
 
 LATENCY_S, CONCURRENCY = 0.2, 8
 API = "import sys; from rag_regression import api; api.run(sys.argv[1], target=sys.argv[2], judge='none')"
@@ -67,7 +66,9 @@ def costs_at(count: int, folder: Path, url: str, *, full: bool) -> dict[str, Cos
     costs = {"run --json": gate(folder, suite, url, times)}
     baseline = (folder / "run.json").rename(folder / "baseline-run.json")
     costs["run --json, with a baseline"] = gate(folder, suite, url, times, "--baseline", baseline)
-    write_cases(project / "cases", load_cases(suite))
+    (project / "cases").mkdir()
+    for number, line in enumerate(suite.read_text().splitlines()):
+        (project / "cases" / f"{number}.json").write_text(line)
     costs["run --json, in a project: a file a case, fills DuckDB"] = gate(
         project, project / "cases", url, times
     )

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import atexit
 import gc
 from enum import StrEnum
 from pathlib import Path
@@ -107,6 +108,7 @@ def run(
     """Run the suite as a gate. Exits 0 if it passes, 1 if it fails, and 3 if it is undecided."""
     # A run builds many small objects that all stay alive, and looking for garbage among them is wasted time.
     gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     from rag_regression.evaluation.selection import Selection
     from rag_regression.workflows.gate import RunOptions, keep_run, run_gate
     from rag_regression.workflows.history import History

@@ -62,7 +62,8 @@ def terminal_autopsy(autopsy: Autopsy) -> str:
             f"{e.role} {e.id}" + (f"\n    {one_line(e.text)}" if e.text else "") for e in autopsy.expected
         ),
         "Retrieved": "\n".join(
-            f"{c.rank}. {one_line(c.id or c.source or '')}  score {c.score}"
+            f"{c.rank}. {one_line(c.id or c.source or '')}"
+            + ("" if c.score is None else f"  score {c.score:g}")
             + (f"  ({c.role})" if c.role else "")
             + (f"\n    {one_line(c.text)}" if c.text else "")
             for c in autopsy.chunks

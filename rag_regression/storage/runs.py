@@ -1,15 +1,18 @@
 """Runs in the warehouse, and their traces in the vault."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
+from itertools import islice
 
 from rag_regression.evaluation.reply import Reply
 from rag_regression.evaluation.results import CaseResult
 from rag_regression.evaluation.run import Run, RunHeader
 from rag_regression.storage.rows import read_rows, write_rows
-from rag_regression.storage.store import Store
+from rag_regression.storage.store import Connection, Store
 from rag_regression.trace import Trace
 
+# These rows are kilobytes of JSON, which DuckDB holds several times over while it parses them.
+_BATCH_ROWS = 500
 _OF_RELEASE = "($release IS NULL OR kb_release = $release)"
 
 
@@ -24,7 +27,7 @@ def save_run(store: Store, run: Run, replies: Sequence[Reply]) -> None:
             }
             kept = [reply for reply in replies if reply.case.source_ticket_id not in erased]
             vault.execute("DELETE FROM traces WHERE run_id = ?", [run.run_id])
-            write_rows(vault, "traces", (filed | _trace_row(reply, started_at) for reply in kept))
+            _write(vault, "traces", (filed | _trace_row(reply, started_at) for reply in kept))
         refs = {r.case.test_id: r.case.source_ticket_id for r in kept if r.case.status == "proposed"}
         rows = (
             {**vars(result), **filed, "started_at": started_at, "ticket_ref": refs.get(result.test_id)}
@@ -36,7 +39,7 @@ def save_run(store: Store, run: Run, replies: Sequence[Reply]) -> None:
                 warehouse.execute(f"DELETE FROM {table} WHERE run_id = ?", [run.run_id])
             header = run.model_dump(include=set(RunHeader.model_fields))
             write_rows(warehouse, "runs", [header | {"started_at": started_at}])
-            write_rows(warehouse, "nightly_run_results", rows)
+            _write(warehouse, "nightly_run_results", rows)
 
 
 def latest_results(store: Store, release: str | None = None) -> dict[str, CaseResult]:
@@ -77,6 +80,11 @@ def load_replies(store: Store, run_id: str, test_id: str | None = None) -> list[
             {"run": run_id, "test": test_id},
         )
     return [Reply.model_validate(row) for row in rows]
+
+
+def _write(connection: Connection, table: str, rows: Iterator[dict[str, object]]) -> None:
+    while batch := list(islice(rows, _BATCH_ROWS)):
+        write_rows(connection, table, batch)
 
 
 def _trace_row(reply: Reply, logged_at: datetime) -> dict[str, object]:

@@ -77,7 +77,10 @@ class Pathologist:
             "owner": case.owner or self._owner_of(list(roles)),
             "context_constraints": case.context_constraints,
             "history": case.history,
-            "expected": [ExpectedChunk(id=i, role=role, text=matcher.quote(i)) for i, role in roles.items()],
+            "expected": [
+                ExpectedChunk(id=i, role=role, text=matcher.evidence(i).quote or matcher.quote(i))
+                for i, role in roles.items()
+            ],
         }
         if result.status == "proposed" and trace:
             # The stored result of a proposed case has no words.
@@ -88,7 +91,7 @@ class Pathologist:
         role_at = {
             at: role for i, role in roles.items() for at, is_it in enumerate(matcher.matches(i)) if is_it
         }
-        said = {
+        said: dict[str, Any] = {
             "chunks": [
                 {**dict(chunk), "text": matcher.text_of(chunk), "rank": at + 1, "role": role_at.get(at)}
                 for at, chunk in enumerate(matcher.chunks)
@@ -98,11 +101,13 @@ class Pathologist:
             "answer": trace.answer,
             "citations": list(trace.citations or ())[:_MOST_CHUNKS],
             "triage": to_jsonable_python(trace.triage),
-            "judgement": to_jsonable_python(reply.judgement),
+            "judgement": _without_repeats(to_jsonable_python(reply.judgement)),
         }
         try:
+            judges = (said["judgement"] or {}).get("judges", ())
+            models = [judge.partition(":")[2] for judge in judges]
             said = self._sanitized(
-                said, own_words={"required", "forbidden", *map(normalize_id, roles), *roles}
+                said, {*roles, *roles.values(), *map(normalize_id, roles), *judges, *models}
             )
         except UserError as error:
             return Autopsy.model_validate(parts | {"withheld": f"The reply could not be sanitized. {error}"})
@@ -147,6 +152,16 @@ class Pathologist:
 
         project = self._suite.project
         return open_sanitizer(project) if self._kb else Sanitizer(project.settings.privacy, ())
+
+
+def _without_repeats(judgement: dict[str, Any] | None) -> dict[str, Any] | None:
+    """The autopsy already shows what was judged, and the prompts only say it again."""
+    if judgement is None:
+        return None
+    calls = [
+        {k: v for k, v in call.items() if k not in ("system", "user")} for call in judgement.get("calls", ())
+    ]
+    return {key: judgement.get(key) for key in ("judges", "verdict", "findings", "error")} | {"calls": calls}
 
 
 def _map_strings(value: Any, change: Callable[[str], object]) -> Any:
