@@ -102,13 +102,14 @@ def copied_chunks(real: KnowledgeBase, count: int) -> list[Chunk]:
 
 
 def latencies_ms(work: Callable[[str], object], questions: list[str]) -> np.ndarray:
-    """The median and the 95th percentile."""
+    """The median and the 95th percentile by the clock, and the latter in CPU time."""
     times = []
     for question in questions:
-        start = time.perf_counter()
+        start = time.perf_counter(), time.process_time()
         work(question)
-        times.append(time.perf_counter() - start)
-    return np.percentile(times, [50, 95]) * 1000
+        times.append((time.perf_counter() - start[0], time.process_time() - start[1]))
+    wall, cpu = np.array(times).T * 1000
+    return np.array([*np.percentile(wall, [50, 95]), np.percentile(cpu, 95)])
 
 
 def searching(data: Path, count: int) -> list[list[object]]:
@@ -118,17 +119,28 @@ def searching(data: Path, count: int) -> list[list[object]]:
     index = SearchIndex(kb, VectorCache(GeneratedVectors(EmbeddingSettings().model)))
     opening = time.process_time() - start
     ways = {
-        "embedding and cosines alone": lambda q: np.argpartition(-(index.vectors @ index.embed_query(q)), 10),
+        "embedding and cosines alone": lambda q: np.argpartition(
+            -index.similarities(index.embed_query(q)), 10
+        ),
         "search": index.search,
         "search with a filter": lambda q: index.search(q, constraints={"region": "us"}),
     }
     # Other questions for each, since the embedder remembers those that it has seen.
     times = {name: latencies_ms(way, questions[n::3][:QUERIES]) for n, (name, way) in enumerate(ways.items())}
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024
-    bare = times["embedding and cosines alone"][1]
+    bare = times["embedding and cosines alone"][2]
     return [
-        [name, f"{count:,}", f"{p50:.1f}", f"{p95:.1f}", f"{p95 / bare:.1f}", f"{opening:.1f}", peak]
-        for name, (p50, p95) in times.items()
+        [
+            name,
+            f"{count:,}",
+            f"{p50:.1f}",
+            f"{p95:.1f}",
+            f"{cpu:.1f}",
+            f"{cpu / bare:.1f}",
+            f"{opening:.1f}",
+            peak,
+        ]
+        for name, (p50, p95, cpu) in times.items()
     ]
 
 
@@ -137,7 +149,16 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         reading(data / "kb", Path(scratch))
         indexing(data / "kb", Path(scratch))
-    header = ["Work", "Chunks", "p50 ms", "p95 ms", "p95 / cosines alone", "CPU s to open", "Peak MB"]
+    header = [
+        "Work",
+        "Chunks",
+        "p50 ms",
+        "p95 ms",
+        "p95 CPU ms",
+        "CPU / cosines alone",
+        "CPU s to open",
+        "Peak MB",
+    ]
     print_table(
         "Search, with the query's embedding", header, [*searching(data, 10_000), *searching(data, 100_000)]
     )

@@ -98,7 +98,7 @@ class SearchIndex:
         if top_k < 1 or not len(rows) or not query.strip():
             return []
         vector = self.embed_query(query) if vector is None else vector
-        similarities = self.vectors @ vector
+        similarities = self.similarities(vector)
         by_article = _ARTICLE_MEANING * self.article_meaning(vector)
         by_article += _ARTICLE_WORDS * share_of_best(
             self.wording.articles.scores(weighted(self.query_terms(query)))
@@ -120,9 +120,13 @@ class SearchIndex:
         by_scope = np.array([wanted.admits(chunk) for chunk in self._scopes], dtype=bool)
         return np.asarray(by_scope[self._scope_of] & self._has_body)
 
+    def similarities(self, vector: Vectors) -> Scores:
+        """The cosine with each chunk. Not a matrix product, whose threads would stall a busy server."""
+        return np.asarray(np.vecdot(self.vectors, vector))
+
     def article_meaning(self, vector: Vectors) -> Scores:
         """The cosine with each article, once what all articles have in common is taken from both."""
-        return self._article_vectors @ unit(vector - self._centre)
+        return np.asarray(np.vecdot(self._article_vectors, unit(vector - self._centre)))
 
     def passage_scores(self, query: str, similarities: Scores) -> Scores:
         """How well each chunk matches by itself, given its cosine with the query."""

@@ -86,7 +86,7 @@ class Suggester:
         best = np.argsort(-chance, kind="stable")[:ARTICLES]
         chance *= _fit(signals, eligible[best[0]])
 
-        passages = index.passage_scores(" ".join(thread.texts), index.vectors @ vector)
+        passages = index.passage_scores(" ".join(thread.texts), index.similarities(vector))
         ranked = [
             (link, 1.0)
             for link in linked_evidence(ticket, index.kb)
@@ -101,7 +101,7 @@ class Suggester:
 
     def best_section(self, doc_id: str, text: str) -> str:
         """The section of an article that best fits a text."""
-        similarities = self.index.vectors @ self.index.embed_query(text)
+        similarities = self.index.similarities(self.index.embed_query(text))
         return self._best_section(doc_id_of(doc_id), self.index.passage_scores(text, similarities))
 
     def _articles_for(self, constraints: Mapping[str, object]) -> NDArray[np.intp]:

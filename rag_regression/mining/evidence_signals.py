@@ -45,7 +45,7 @@ def text_signals(index: SearchIndex, thread: Thread, vector: Vectors) -> dict[st
     wording = index.wording
     question, reply = index.query_terms(thread.question), index.query_terms(thread.reply)
     return {
-        "passage_meaning": index.best_by_article(index.vectors @ vector),
+        "passage_meaning": index.best_by_article(index.similarities(vector)),
         "article_meaning": index.article_meaning(vector),
         "identifiers": index.best_by_article(wording.identifiers_held(" ".join(thread.texts))),
         "question_words": _damped(wording.articles, weighted(question), 5),
