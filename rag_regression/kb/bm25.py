@@ -61,7 +61,7 @@ class Bm25:
             total += rarity
             if len(holders):
                 held += rarity * (holders.take(holders.searchsorted(wanted), mode="clip") == wanted)
-        return np.minimum(held / np.float32(total or 1), np.float32(1))
+        return np.asarray(np.minimum(held / (total or 1), 1), dtype=np.float32)
 
     def _postings(self, term: str) -> slice:
         number = self._numbers.get(term)
