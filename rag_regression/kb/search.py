@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import repeat
 from types import MappingProxyType
 
 import numpy as np
@@ -14,7 +15,7 @@ from rag_regression.inference.embeddings import Vectors, unit
 from rag_regression.kb.bm25 import Scores, share_of_best
 from rag_regression.kb.chunk import Chunk
 from rag_regression.kb.filters import Filter, scope_of
-from rag_regression.kb.ids import doc_id_of, section_id_of
+from rag_regression.kb.ids import section_id_of
 from rag_regression.kb.knowledge_base import KnowledgeBase
 from rag_regression.kb.terms import terms, with_synonyms
 from rag_regression.kb.vectors import VectorCache
@@ -91,7 +92,7 @@ class SearchIndex:
     ) -> list[Hit]:
         """The best chunks among those that apply.
 
-        `boosts` are added to the scores of an article's chunks: 0.05 settles a near tie, 0.3 lifts a weak
+        `boosts`, by document id, are added to its chunks' scores: 0.05 settles a near tie, 0.3 lifts a weak
         match to the top, and 1 lifts any. `vector` saves embedding the query again.
         """
         rows = np.flatnonzero(self.admitted(Filter.of(constraints, include_superseded=include_superseded)))
@@ -103,9 +104,10 @@ class SearchIndex:
         by_article += _ARTICLE_WORDS * share_of_best(
             self.wording.articles.scores(weighted(self.query_terms(query)))
         )
-        for doc_id, boost in boosts.items():
-            if (number := self.article_numbers.get(doc_id_of(doc_id))) is not None:
-                by_article[number] += boost
+        if boosts:
+            by_article += np.fromiter(
+                map(boosts.get, self.kb.doc_ids, repeat(0)), np.float32, len(by_article)
+            )
         scores = self.passage_scores(query, similarities) + by_article[self.article_of]
         self._lift_identifier(query, rows, scores)
         chosen = self._spread(rows, scores, top_k)
