@@ -1,12 +1,15 @@
 """Assembling the built-in assistant from a project."""
 
 import hashlib
+from base64 import b64decode
 from collections.abc import Callable, Sequence
 
+import numpy as np
 from pydantic import ValidationError
 
 from rag_regression.assistant.assistant import Assistant
 from rag_regression.assistant.extractive import ExtractiveWriter
+from rag_regression.assistant.precedents import Precedent
 from rag_regression.assistant.retrieval import STARTING_THRESHOLD, Retriever
 from rag_regression.assistant.rules import RulesTable
 from rag_regression.assistant.steering import Casebook
@@ -28,7 +31,7 @@ def open_assistant(
     release = resolve_release(project, release)
     index = index or open_index(project, release)
     rules, threshold = RulesTable(settings), load_threshold(project, index.embedder.name)
-    precedents = _open_precedents(project, index)
+    precedents = open_precedents(project, index)
     return Assistant(
         retriever=Retriever(index, precedents, threshold=threshold, context_chars=settings.context_chars),
         writer=_open_writer(project, rules),
@@ -62,13 +65,23 @@ def unmatched_rules(project: Project, assistant: Assistant) -> list[str]:
     return [rule.policy for rule in project.settings.assistant.rules if not kb.find(rule.policy)]
 
 
-def _open_precedents(project: Project, index: SearchIndex) -> Casebook | None:
-    # Checked before the import, so that a checkout with no state never loads DuckDB.
-    if not project.settings.assistant.precedents.enabled or not (project.paths.state / "key").exists():
+def open_precedents(project: Project, index: SearchIndex) -> Casebook | None:
+    """The precedents that hold under this release's policies, or None if there are none."""
+    settings = project.settings.assistant.precedents
+    # The key is looked for first, so that a checkout with no state never loads DuckDB.
+    if not (settings.enabled and (project.paths.state / "key").exists() and project.store.exists):
         return None
-    from rag_regression.workflows.precedents import open_precedents
+    from rag_regression.storage.precedents import load_precedents
 
-    return open_precedents(project, index)
+    stored = [p for p in load_precedents(project.store, settings.limit) if not p.is_outdated(index.kb)]
+    if not stored:
+        return None
+    if all(precedent.embedding_model == index.embedder.name for precedent in stored):
+        vectors = np.stack([np.frombuffer(b64decode(precedent.vector), np.float32) for precedent in stored])
+    else:
+        vectors = index.embedder.embed([precedent.question for precedent in stored])
+    precedents = [Precedent.model_validate(dict(precedent)) for precedent in stored]
+    return Casebook(precedents, vectors, [precedent.ticket_id for precedent in stored])
 
 
 def _open_writer(project: Project, rules: RulesTable) -> Writer:

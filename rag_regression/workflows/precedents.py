@@ -1,16 +1,13 @@
-"""Building precedents from resolved tickets, and opening them for search."""
+"""Building precedents from resolved tickets."""
 
 import hashlib
 import os
-from base64 import b64decode, b64encode
+from base64 import b64encode
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from textwrap import shorten
 
-import numpy as np
-
 from rag_regression.assistant.precedents import Precedent, resolution_kind
-from rag_regression.assistant.steering import Casebook
 from rag_regression.kb.ids import section_id_of
 from rag_regression.kb.search import SearchIndex
 from rag_regression.mining.evidence import linked_evidence
@@ -50,22 +47,6 @@ class PrecedentSummary(StepSummary):
 
 class _Item(Reading):
     ticket: Ticket
-
-
-def open_precedents(project: Project, index: SearchIndex) -> Casebook | None:
-    """The precedents that hold under this release's policies, or None if there are none."""
-    settings = project.settings.assistant.precedents
-    if not project.store.exists:
-        return None
-    stored = [p for p in table.load_precedents(project.store, settings.limit) if not p.is_outdated(index.kb)]
-    if not stored:
-        return None
-    if all(precedent.embedding_model == index.embedder.name for precedent in stored):
-        vectors = np.stack([np.frombuffer(b64decode(precedent.vector), np.float32) for precedent in stored])
-    else:
-        vectors = index.embedder.embed([precedent.question for precedent in stored])
-    precedents = [Precedent.model_validate(dict(precedent)) for precedent in stored]
-    return Casebook(precedents, vectors, [precedent.ticket_id for precedent in stored])
 
 
 def _plan(project: Project, release: str) -> list[str]:
