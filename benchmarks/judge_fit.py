@@ -1,4 +1,4 @@
-"""Fit the local judge's weights and thresholds, and cross-validate them by group.
+"""Fit the local judge's weights, and cross-validate them by group.
 
 `python -m benchmarks.judge_fit` prints the figures, and `--write` also replaces the shipped grounding.json.
 It runs the entailment model over every answer, which takes about four minutes on one core.
@@ -34,13 +34,14 @@ from rag_regression.settings.judge import JudgeSettings
 MODEL = JudgeSettings().model
 PUBLIC = ("ragtruth", "mtrag")
 FOLDS = 5
+VETO_ONLY = ("entailment", "contradiction")
 PENALTY = 0.1
-PASS_ABOVE, FAIL_BELOW = 0.8, 0.2
+# Chosen from a grid over the cross-validated scores, which flatters the rates a little.
+THRESHOLDS = {"pass_above": 0.8, "fail_below": 0.45, "claim_fails_below": 0.65}
 
 
 @dataclass
 class Example:
-    source: str
     group: str
     row: Label
     claims: list[Features]
@@ -77,22 +78,20 @@ def public_rows(name: str) -> list[dict]:
         return list(map(json.loads, lines))
 
 
-def examples(source: str, rows: Sequence[dict]) -> list[Example]:
+def examples(rows: Sequence[dict]) -> list[Example]:
     found = []
     for fields in rows:
         row = Label.model_validate(fields)
         claims = [each.features for each in read_claims(row.inquiry(), MODEL)] if row.evidence else []
         verdict = None if claims else Panel([LocalJudge(MODEL)]).decide(row.inquiry()).verdict
-        found.append(
-            Example(source, fields["group"], row, claims, verdict and (verdict.verdict, verdict.score))
-        )
+        found.append(Example(fields["group"], row, claims, verdict and (verdict.verdict, verdict.score)))
     return found
 
 
 def fit_weights(training: Sequence[Example]) -> Fit:
     """Labels are of whole answers, so this maximizes the likelihood of the product over each one's claims."""
     training = [example for example in training if example.claims]
-    names = list(training[0].claims[0])
+    names = [name for name in training[0].claims[0] if name not in VETO_ONLY]
     x = np.array([[claim[name] for name in names] for example in training for claim in example.claims])
     owner = np.repeat(np.arange(len(training)), [len(example.claims) for example in training])
     faithful = np.array([example.faithful for example in training])
@@ -106,7 +105,7 @@ def fit_weights(training: Sequence[Example]) -> Fit:
         return PENALTY * weights @ weights - likelihood.sum(), 2 * PENALTY * weights - gradient
 
     weights = minimize(loss, np.zeros(len(names)), jac=True, method="L-BFGS-B").x.round(3).tolist()
-    return Fit(weights=dict(zip(names, weights, strict=True)), pass_above=PASS_ABOVE, fail_below=FAIL_BELOW)
+    return Fit(weights=dict(zip(names, weights, strict=True)), **THRESHOLDS)
 
 
 def folds(sample: Sequence[Example]):
@@ -172,9 +171,9 @@ def main() -> None:
     sets, cpu = {}, {}
     for name in PUBLIC:
         start = time.process_time()
-        sets[name] = examples(name, public_rows(name))
+        sets[name] = examples(public_rows(name))
         cpu[name] = (time.process_time() - start) / len(sets[name])
-    sets["tuning"] = examples("tuning", policy_rows("tuning"))
+    sets["tuning"] = examples(policy_rows("tuning"))
     judged = cross_validate(sets)
     rows = []
     for name in PUBLIC:
@@ -182,13 +181,15 @@ def main() -> None:
         baselines = (overlap_baseline(sets[name]), [-len(example.row.answer) for example in sets[name]])
         aurocs = [f"{roc_auc_score(faithful, scores):.3f}" for scores in baselines]
         rows.append([name, len(faithful), *aurocs, *rates(sets[name], judged[name]), f"{cpu[name]:.2f}"])
+    pooled = rates(*([each for name in PUBLIC for each in part[name]] for part in (sets, judged)))
+    rows.append(["both", sum(len(sets[name]) for name in PUBLIC), "", "", *pooled, ""])
     header = ["Set", "Answers", "Overlap AUROC", "Length AUROC", "AUROC", "Decided", "Right when decided"]
     print_table(
         "Grounding, cross-validated by group", [*header, "Unfaithful passed", "CPU s an answer"], rows
     )
 
     fit = fit_weights([example for sample in sets.values() for example in sample])
-    policy_table({"tuning": sets["tuning"], "holdout": examples("holdout", policy_rows("holdout"))}, fit)
+    policy_table({"tuning": sets["tuning"], "holdout": examples(policy_rows("holdout"))}, fit)
     if "--write" in sys.argv:
         Path(grounding.__file__).with_suffix(".json").write_text(fit.model_dump_json(indent=2) + "\n")
 

@@ -103,6 +103,7 @@ class CaseJudge:
         inquiry = Inquiry(
             question=case.query,
             evidence=evidence,
+            evidence_is_known=bool(evidence) or trace.chunks == (),
             answer=trace.answer,
             asks=tuple(asks),
             should_abstain=bool(case.expected_answer.should_abstain),

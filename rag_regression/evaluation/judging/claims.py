@@ -14,10 +14,12 @@ _SOURCE = (
     r"(?: (?:provided|given|available))?"
 )
 _CITED = rf"{_SOURCE}(?: (?:in|from|and) {_SOURCE})*"
+_TO_REPORT = r"(?:say|state|mention|note|suggest|explain|indicate|describe|discusse?|highlight|emphasize|recommend)s?\b"
 _ATTRIBUTION = re.compile(
     r"\b(?:based on|according to|as per|(?:as )?(?:mentioned|stated|described|noted|explained|outlined) in)"
     rf" {_CITED}\b,?|\((?:see |from )?{_CITED}\)"
-    rf"|^{_CITED} (?:also )?(?:says?|states?|mentions?|notes?|suggests?|explains?|indicates?) that\b",
+    rf"|\b{_CITED} (?:(?:also|further|both|\w+ly) )?{_TO_REPORT}(?: that\b)?(?! not\b| no\b)"
+    r"|\b(?:in|from) passages? \d\b,?",
     re.IGNORECASE,
 )
 _LINK = re.compile(r"!?\[([^\[\]]*)\]\([^()\s]*\)")
@@ -45,8 +47,10 @@ _TO_COVER = r"(?:provide|contain|mention|specify|say|state|cover|address)"
 _REFUSAL = re.compile(
     rf"(?:{_CANNOT} (?:\w+ly )?{_TO_ANSWER}|{_SOURCE} (?:do|does)(?: not|n't) (?:\w+ly )?{_TO_COVER}"
     r"|(?:i|we) (?:do not|don't) (?:know|have .{0,40}?(?:information|answer|details|access|data))"
-    r"|i(?:'m| am) not (?:sure|certain|qualified|in a position)|unable to answer"
+    r"|i(?:'m| am) not (?:sure|certain|qualified|in a position)|\(?unable to answer"
     r"|(?:there is|there's|i have|i found) (?:no|not enough) (?:\w+ )?(?:information|mention)"
+    rf"|(?:none of|neither of|no) {_SOURCE} (?:\w+ly )?{_TO_COVER}s?"
+    r"|.{0,120}\b(?:is|are) not (?:\w+ly )?(?:mentioned|specified|stated)"
     r"|it is not possible to (?:answer|determine|say))\b",
     re.IGNORECASE,
 )
@@ -59,12 +63,13 @@ _CLAUSE = re.compile(
 _COURTESY = re.compile(
     r"(?:please|thanks?|sorry|i|we(?:'re|'d|'ll)|let|feel|hope|if|for|contact|reach|ask|consult|talk|speak|"
     r"you (?:can|may|should|could|might)|(?:a|an|our|the) .{0,30}(?:will|can)|good|great|happy|glad|have a|"
-    r"here|that(?:'s| is| needs| requires)|this (?:is|needs|requires))\b",
+    r"it(?:'s| is| would be) (?:always )?(?:best|recommended|advisable)|here|that(?:'s| is| needs| requires)|this (?:is|needs|requires))\b",
     re.IGNORECASE,
 )
 # A sentence that opens like a courtesy is one only if it has no words but these.
 _COURTEOUS_WORDS = frozenset(
-    """able account additional advice afraid agent agents answer answers anything apologise
+    """advisable always recommended refer resources seek
+    able account additional advice afraid agent agents answer answers anything apologise
     apologize ask asking assist assistance back below best better check clarification colleague
     concerns confirm confusion connect consult contact contacting conversation counsel customer
     day department detailed details directly don't else escalate escalated escalating experience
@@ -151,7 +156,8 @@ def _asserted(text: str, question: str) -> str:
             return rest if any(map(str.isalnum, rest)) else ""
         # A comma before a word or two continues a list of things that the assistant does not know.
         following = text[boundary.end() :] if boundary else ""
-        refusing = refusing and bool(boundary) and len(_CLAUSE.split(following)[0].split()) <= 2
+        goes_on = following.startswith(("such as ", "or ")) or len(_CLAUSE.split(following)[0].split()) <= 2
+        refusing = refusing and boundary is not None and boundary[0] in (", ", ", and ") and goes_on
         start = len(text) - len(following)
     return ""
 

@@ -12,11 +12,15 @@ from rag_regression.evaluation.judging.claims import Claim, claims_of
 from rag_regression.evaluation.judging.premises import Passages, in_same_units, passages_of
 from rag_regression.evaluation.judging.verdict import Decision, Inquiry
 from rag_regression.inference.entailment import infer
-from rag_regression.kb.terms import phrases, terms
+from rag_regression.kb.terms import terms
 from rag_regression.language.facts import lacks_number
 from rag_regression.language.quantities import quantities
 
 Features = Mapping[str, float]
+
+_ROOT_LETTERS = 5
+_SECOND_LOOK_BELOW = 0.1
+_LEAST_ENTAILMENT = 0.25
 
 
 class Fit(BaseModel):
@@ -25,6 +29,8 @@ class Fit(BaseModel):
     weights: dict[str, float]
     pass_above: float
     fail_below: float
+    # Many slight doubts make a low score too, so a failure also needs one claim under this.
+    claim_fails_below: float
 
     def support(self, features: Features) -> float:
         return 1 / (1 + math.exp(-sum(weight * features[name] for name, weight in self.weights.items())))
@@ -35,9 +41,11 @@ class Fit(BaseModel):
 
     def decide(self, claims: Sequence[Features]) -> Decision:
         score = self.score(claims)
-        if score <= self.fail_below:
+        if score <= self.fail_below and min(map(self.support, claims)) <= self.claim_fails_below:
             return "fail"
-        return "pass" if score >= self.pass_above and not any(map(is_suspect, claims)) else "unknown"
+        is_believed = sum(claim["entailment"] for claim in claims) >= len(claims) / 2
+        may_pass = is_believed and not any(map(is_suspect, claims))
+        return "pass" if may_pass and score >= self.pass_above else "unknown"
 
 
 class Reading(NamedTuple):
@@ -52,7 +60,11 @@ def shipped_fit() -> Fit:
 
 def is_suspect(features: Features) -> bool:
     """Whether the claim keeps its answer from passing, however well its words overlap."""
-    return features["entailment"] < 0.5 or features["new_number"] > 0
+    return (
+        features["entailment"] < _LEAST_ENTAILMENT
+        or features["contradiction"] >= 0.5
+        or features["new_number"] > 0
+    )
 
 
 def read_claims(inquiry: Inquiry, model: str) -> list[Reading]:
@@ -76,30 +88,32 @@ def _features(claim: Claim, passages: Passages, question: str, model: str) -> Fe
     inference = infer(model, premise, statement)
 
     said = terms(statement)
-    pairs = phrases(said)
-    new = set(said) - passages.terms.keys()
-    coverage = 1 - len(new) / max(1, len(set(said)))
-    entailment = _log_odds(inference.entailment)
+    # Stemming leaves "refundable" and "refunds" apart, and their first letters do not.
+    known = {term[:_ROOT_LETTERS] for term in (*passages.terms, *terms(question))}
+    new = {term for term in said if term[:_ROOT_LETTERS] not in known}
+    if inference.entailment < _SECOND_LOOK_BELOW and len(new) <= 2 and not passages.is_short:
+        # Its words are all but there, so the short premise may have missed what joins them.
+        inference = max(inference, infer(model, passages.wide_premise(statement), statement))
+    coverage = sum(term in passages.terms for term in said) / max(1, len(said))
     # The model has then seen all the evidence, so that its word counts for more and overlap for less.
     whole = float(passages.is_short)
     return {
         "bias": 1.0,
         "entailment": inference.entailment,
-        "entailment_odds": entailment,
         "contradiction": inference.contradiction,
-        "coverage": coverage,
-        "pair_coverage": sum(pair in passages.phrases for pair in pairs) / len(pairs) if pairs else coverage,
-        "new_words": math.log1p(len(new - set(terms(question)))),
+        "entailment_odds": _log_odds(inference.entailment),
+        "new_words": math.log1p(len(new)),
         "new_number": float(_has_new_number(statement, passages.text)),
         "length": math.log1p(len(said)),
-        "whole": whole,
         "whole_entailment": whole * inference.entailment,
         "whole_coverage": whole * coverage,
     }
 
 
 def _has_new_number(statement: str, evidence: str) -> bool:
-    spelled = (statement[quantity.start : quantity.end] for quantity in quantities(statement))
+    # "Three ways" counts what the answer itself lists, and is left to the model.
+    exact = (q for q in quantities(statement) if q.unit or statement[q.start].isdecimal())
+    spelled = (statement[quantity.start : quantity.end] for quantity in exact)
     return any(lacks_number(number, evidence) and f" {number} " not in f" {evidence} " for number in spelled)
 
 

@@ -55,10 +55,16 @@ def _evident(inquiry: Inquiry) -> list[Finding]:
     if obstacle := inquiry.obstacle:
         return [_unknown(ask, obstacle) for ask in inquiry.asks]
     if GROUNDING in inquiry.asks and not any(map(str.strip, inquiry.evidence)):
-        claims = claims_of(inquiry.answer, inquiry.question)
-        # A refusal is not grounded, but neither is it unsupported.
-        update = {"quotes": (claims[0].sentence,)} if claims else {"score": 0.5}
-        return [_unknown(GROUNDING, "there is no evidence to check the answer by").model_copy(update=update)]
+        finding = _unknown(GROUNDING, "there is no evidence to check the answer by")
+        quotes = tuple(claim.sentence for claim in claims_of(inquiry.answer, inquiry.question))
+        if not quotes:
+            # A refusal is not grounded, but neither is it unsupported.
+            return [finding.model_copy(update={"score": 0.5})]
+        if inquiry.evidence_is_known:
+            reason = "the answer makes claims and has no evidence"
+            update = {"outcome": "fail", "reason": reason, "decided_by": "local", "confirmed": False}
+            finding = finding.model_copy(update=update)
+        return [finding.model_copy(update={"quotes": quotes})]
     return []
 
 

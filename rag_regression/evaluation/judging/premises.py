@@ -31,7 +31,6 @@ class Passages:
         self.text = " ".join(line.text for line in self._lines)
         self.is_short = len(self.text.split()) <= _PREMISE_WORDS
         self.terms = Counter(term for line in self._lines for term in set(line.terms))
-        self.phrases = {phrase for line in self._lines for phrase in phrases(line.terms)}
 
     def _add(self, passage: str) -> None:
         title: tuple[int, ...] = ()
@@ -61,8 +60,21 @@ class Passages:
 
     def premise(self, statement: str) -> str:
         """The sentences that together cover most of the statement's rarer words, in their own order."""
+        return self._join(self._covering(statement))
+
+    def wide_premise(self, statement: str) -> str:
+        """Those sentences and their nearest neighbours."""
+        core = self._covering(statement)
+        chosen = set(core)
+        for number in sorted(range(len(self._lines)), key=lambda n: min(abs(n - each) for each in core)):
+            if len(self._join({*chosen, number}).split()) > 2 * _PREMISE_WORDS:
+                break
+            chosen.add(number)
+        return self._join(chosen)
+
+    def _covering(self, statement: str) -> set[int]:
         if self.is_short:
-            return self._join(range(len(self._lines)))
+            return set(range(len(self._lines)))
         said = terms(statement)
         pairs = set(phrases(said))
         weight = {
@@ -90,7 +102,7 @@ class Passages:
             covered.update(*(self._lines[number].terms for number in wider))
             if covered.issuperset(said):
                 break
-        return self._join(chosen)
+        return chosen
 
     def windows(self) -> list[str]:
         """The whole text in overlapping runs of sentences."""

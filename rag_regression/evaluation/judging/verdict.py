@@ -34,6 +34,8 @@ class Inquiry(_Frozen):
     evidence: tuple[str, ...]
     answer: str
     asks: tuple[Ask, ...] = (GROUNDING,)
+    # False when the target keeps its evidence to itself, which is not the same as having none.
+    evidence_is_known: bool = True
     should_abstain: bool = False
     # Whether a failure would block, and so is worth a second LLM call.
     blocking: bool = False

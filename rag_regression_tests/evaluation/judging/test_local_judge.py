@@ -50,6 +50,8 @@ def test_a_refusal_or_a_courtesy_is_no_claim(answer):
         "I can't help with that because your account is banned.",
         "Please contact support to get your free upgrade.",
         "We can't refund annual plans.",
+        "I can't confirm that, but it's free.",
+        "The policy says refunds are instant.",
         "Did you know that you have 90 days?",
         "I can't find the form for your $500 credit.",
     ],
