@@ -4,6 +4,8 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 
+import numpy as np
+
 from rag_regression.assistant.reply import Reason
 from rag_regression.inference.embeddings import Vectors
 from rag_regression.kb.chunk import Chunk
@@ -52,7 +54,7 @@ class Doubts:
     def _is_about_others_policy(self, hits: Sequence[Hit], vector: Vectors, customer: Filter) -> bool:
         """Whether the question is about a policy that the filters removed, and nothing left comes close."""
         to_beat = max([_OTHERS_POLICY_FLOOR, *(hit.similarity + _OTHERS_POLICY_LEAD for hit in hits)])
-        (rows,) = (self._limited_vectors @ vector > to_beat).nonzero()
+        (rows,) = (np.vecdot(self._limited_vectors, vector) > to_beat).nonzero()
         barred = [self._limited[row] for row in rows if not customer.admits(self._limited[row])]
         return any(not (hits and self._share_subject(hits[0].chunk, policy)) for policy in barred)
 

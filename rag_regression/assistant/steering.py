@@ -88,7 +88,7 @@ class Steering:
         """Each article's boost, and the most similar precedents that apply to this customer."""
         usable = self._days <= (customer.day if customer.is_dated else date.max).toordinal()
         usable[self._rows.get(own_ticket or "", [])] = False
-        likeness = np.where(usable, self._distinct @ unit(vector - self._centre), 0)
+        likeness = np.where(usable, np.vecdot(self._distinct, unit(vector - self._centre)), 0)
         closest = np.zeros(len(self._general))
         np.maximum.at(closest, self._link_articles, likeness[self._link_rows] * self._link_trust)
         links = np.bincount(self._link_articles, self._link_counts * usable[self._link_rows], len(closest))
