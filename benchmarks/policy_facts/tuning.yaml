@@ -100,3 +100,12 @@
   paraphrase: [Backups are made nightly., Stored backups are encrypted.]
   negation: [Backups run every night and are unencrypted at rest.]
   number: [Backups run every hour and are encrypted at rest.]
+- text: Seats can be added at any time. Each extra seat costs $9 a month.
+  paraphrase: [You may buy more seats whenever you want., An additional seat is nine dollars monthly.]
+  addition: [We also send you a welcome gift., Training is provided on site., Your manager must approve it.]
+- text: Reports are emailed every Monday. Recipients do not need an account.
+  paraphrase: [Reports arrive by email weekly., People without an account can receive reports.]
+  addition: [A dedicated engineer will call you., The mobile app has a dark theme., Printing is free of charge.]
+- text: Webhooks are retried five times. A failing endpoint is disabled after a day.
+  paraphrase: [We try a webhook again up to 5 times., An endpoint that keeps failing gets switched off.]
+  addition: [You will be compensated with a voucher., Our office is closed on public holidays.]

@@ -9,7 +9,7 @@ from rag_regression.language.words import words
 from rag_regression.settings.judge import JudgeSettings
 
 _STATED_ABOVE = 0.7
-_ABSENT_BELOW = 0.2
+_ABSENT_BELOW = 0.25
 _TOPIC_WORDS = 4
 _EITHER = re.compile(r"(\w+) or (\w+)")
 _VERBS = frozenset(

@@ -105,6 +105,7 @@ def _features(claim: Claim, passages: Passages, question: str, model: str) -> Fe
         "new_words": math.log1p(len(new)),
         "new_number": float(_has_new_number(statement, passages.text)),
         "length": math.log1p(len(said)),
+        "whole": whole,
         "whole_entailment": whole * inference.entailment,
         "whole_coverage": whole * coverage,
     }
