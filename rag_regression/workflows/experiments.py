@@ -33,7 +33,7 @@ def compare_settings(
         if run.interrupted or run.counts["error"]:
             cause = next((result.error for result in run.results if result.error), "it was interrupted")
             raise UserError(f"The run with {name} is incomplete, so there is nothing to compare: {cause}.")
-    return compare_runs(*runs).model_copy(update={"against": names[0]}), runs[1]
+    return compare_runs(*runs).model_copy(update={"against": f"with {names[0]}"}), runs[1]
 
 
 def with_settings(project: Project, file: Path) -> Project:
