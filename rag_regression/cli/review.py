@@ -15,7 +15,9 @@ app = typer.Typer()
 @app.command()
 def review(
     port: Annotated[int, typer.Option(min=0, max=65535, help="The port; 0 takes a free one.")] = 8600,
-    browser: Annotated[bool, typer.Option(help="Open the app in a browser, when run from a terminal.")] = True,
+    browser: Annotated[
+        bool, typer.Option(help="Open the app in a browser, when run from a terminal.")
+    ] = True,
     who: WhoOption = None,
     project: ProjectOption = None,
 ) -> None:

@@ -1,6 +1,5 @@
 """Words and phrases that more people use now than before."""
 
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -10,21 +9,17 @@ from scipy import sparse, stats
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.preprocessing import normalize
 
-from rag_regression.language.words import STOP_WORDS, words
+from rag_regression.language.phrases import phrases
 from rag_regression.settings.operations import DriftSettings
 
 Counts = NDArray[np.float64]
 
 TREND_POINTS = 24
-_LONGEST_PHRASE = 3
 _MIN_LIFT = 2.0
 # A longer phrase stands for a term when it accounts for this much of the term's use.
 _PHRASE_SHARE = 0.7
 _MIN_CONTEXT_SIMILARITY = 0.25
 _MOST_PREDECESSORS = 100
-_CLAUSE_END = re.compile(r"[,;:!?()\[\]\n\"]|\.\s")
-_ADDRESS = re.compile(r"(?<!\S)\S*?(?:@|://)\S*")
-_VERSION = re.compile(r"v?(\d{2,4})(?:(?:\.\d+)*|(?:\.\d+)+[a-z]\w*)")
 
 
 @dataclass(frozen=True)
@@ -55,18 +50,6 @@ class RisingTerm(UsedTerm):
     trend: tuple[float, ...]
 
 
-def phrases(text: str) -> Iterator[str]:
-    """Runs of up to three words within a clause that neither start nor end with a stop word."""
-    for clause in _CLAUSE_END.split(_ADDRESS.sub(",", text)):
-        # Customers give a release as 115, v115.2 or 115.2.1, and mean the same.
-        tokens = [version[1] if (version := _VERSION.fullmatch(w)) else w for w in words(clause)]
-        for start, first in enumerate(tokens):
-            if first not in STOP_WORDS:
-                for end in range(start, min(start + _LONGEST_PHRASE, len(tokens))):
-                    if tokens[end] not in STOP_WORDS and (end > start or len(first) > 1):
-                        yield " ".join(tokens[start : end + 1])
-
-
 def rising_terms(mentions: Sequence[Mention], settings: DriftSettings) -> Iterator[RisingTerm]:
     """Terms whose share of requesters has risen beyond chance, strongest first, one per story."""
     usage = _Usage(mentions, settings.min_requesters)
@@ -85,7 +68,9 @@ def rising_terms(mentions: Sequence[Mention], settings: DriftSettings) -> Iterat
     # Strength is the excess use, weighted by how surprising each use is: a frequent word that grew by half
     # is significant too, but a new word is the news.
     strength = (now - before * now_total / before_total) * np.log(lift) ** 2
-    rising = sorted(np.flatnonzero(is_rising), key=lambda term: (-strength[term], usage.terms[term]))
+    rising = sorted(
+        map(int, np.flatnonzero(is_rising)), key=lambda term: (-strength[term], usage.terms[term])
+    )
 
     told: list[int] = []
     for seed in rising:
@@ -177,7 +162,7 @@ class _Usage:
             lost >= np.maximum(after, 0.2 * len(rows))
         )
         own_words = set(self.terms[term].split())
-        others = [t for t in np.flatnonzero(fell) if own_words.isdisjoint(self.terms[t].split())]
+        others = [int(t) for t in np.flatnonzero(fell) if own_words.isdisjoint(self.terms[t].split())]
         candidates = sorted(others, key=lambda t: -lost[t])[:_MOST_PREDECESSORS]
         if not candidates:
             return None
@@ -186,7 +171,7 @@ class _Usage:
         old = (used_before @ self._contexts).toarray() / np.asarray(used_before.sum(axis=1)) - typical
         new = np.asarray(self._contexts[rows].mean(axis=0)) - typical
         # Neither term is part of the context that they are to share.
-        for context, owner in zip((*old, *new), (*candidates, term), strict=True):
+        for context, owner in zip([*old, *new], [*candidates, term], strict=True):
             context[np.isin(self._words, self.terms[owner].split())] = 0
         similarity = (normalize(old.clip(0)) @ normalize(new.clip(0)).T).ravel()
         if similarity.max() < _MIN_CONTEXT_SIMILARITY:

@@ -2,7 +2,7 @@
 
 import dagster as dg
 
-from rag_regression.orchestration.metadata import describe, last_metadata
+from rag_regression.orchestration.metadata import Metadata, describe, last_metadata
 from rag_regression.orchestration.mount import Mount
 from rag_regression.project import Project
 from rag_regression.workflows.audit import audit_project
@@ -16,7 +16,7 @@ def make_checks(mount: Mount) -> list[dg.AssetChecksDefinition]:
             mount.call(lambda project: notify(project, str(summary)))
         return dg.AssetCheckResult(passed=passed, description=str(summary), severity=severity)
 
-    def newest(context: dg.AssetCheckExecutionContext, asset: str, per_release: bool) -> dict[str, object]:
+    def newest(context: dg.AssetCheckExecutionContext, asset: str, per_release: bool) -> Metadata:
         release = context.run.tags.get("dagster/partition") if per_release else None
         return last_metadata(context.instance, mount.key(asset), release)
 
@@ -26,7 +26,7 @@ def make_checks(mount: Mount) -> list[dg.AssetChecksDefinition]:
     def no_personal_data() -> dg.AssetCheckResult:
         """Cases, reports and the warehouse hold no personal data. A finding stops the suite from running."""
 
-        def audit(project: Project) -> dict[str, object]:
+        def audit(project: Project) -> Metadata:
             return describe(project, audit_project(project), table=None, release=None)
 
         found = mount.call(audit)

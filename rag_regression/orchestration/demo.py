@@ -6,6 +6,7 @@ import sys
 from collections.abc import Callable
 from pathlib import Path
 
+from rag_regression.errors import UserError
 from rag_regression.evaluation.results import CaseResult
 from rag_regression.orchestration.execute import JobOutcome, run_job
 from rag_regression.project import Project
@@ -31,7 +32,10 @@ def run_demo(folder: Path, say: Callable[[str], None]) -> str:
 
     def run(job: str, release: str | None = None) -> JobOutcome:
         say(f"Running {job}" + (f" on {release}" if release else "") + " ...")
-        return run_job(project, job, release)
+        outcome = run_job(project, job, release)
+        if finding := outcome.failed_checks.get("no_personal_data"):
+            raise UserError(finding)
+        return outcome
 
     mined = run("weekly_mining").assets
     before = run("nightly_regression", first).assets

@@ -32,7 +32,9 @@ def run_job(project: Project, name: str, release: str | None = None) -> JobOutco
     config = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}
     with _open_instance(project) as instance:
         if project.settings.dagster.executor == "celery":
-            job = dg.build_reconstructable_job(__name__, "_job_of", (str(project.root), name))
+            job = dg.build_reconstructable_job(
+                __name__, "_job_of", None, {"root": str(project.root), "name": name}
+            )
             with dg.execute_job(job, instance, run_config=config, tags=tags) as result:
                 return _outcome(result)
         return _outcome(

@@ -1,6 +1,7 @@
 """Where steps run: in the run's own process, or on Celery workers."""
 
 import os
+import warnings
 from typing import NoReturn
 
 import dagster as dg
@@ -15,6 +16,9 @@ def choose_executor(settings: DagsterSettings) -> dg.ExecutorDefinition:
         return dg.in_process_executor
 
     from dagster_celery import celery_executor
+
+    # dagster-celery registers its one task anew for every step, and Celery warns each time.
+    warnings.filterwarnings("ignore", message=r"(?s).*Every task must have a unique name")
 
     # By the variable's name, so that Redis's password is not stored with each run.
     broker = {"env": settings.broker_url_env}
@@ -31,10 +35,10 @@ def run_worker(project: Project, concurrency: int) -> NoReturn:
     os.environ[PROJECT_VARIABLE] = str(project.root)
     os.environ["DAGSTER_HOME"] = str(prepare_home(project))
     broker = os.environ[project.settings.dagster.broker_url_env]
-    app = make_app({"broker": broker, "backend": broker})
+    app = make_app({"broker": broker, "backend": broker})  # type: ignore[no-untyped-call]
     # A step is acknowledged once it has ended, so that Redis hands on the step of a machine that vanished.
     app.conf.update(task_acks_late=True, worker_prefetch_multiplier=1)
-    create_task(app)
+    create_task(app)  # type: ignore[no-untyped-call]
     name = f"worker-{os.getpid()}@%h"
     app.worker_main(["worker", "-Q", "dagster", "-n", name, "-c", str(concurrency), "-l", "warning"])
     raise SystemExit(0)

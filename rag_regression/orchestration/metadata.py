@@ -1,5 +1,7 @@
 """What a materialization shows in the Dagster UI."""
 
+from typing import Any
+
 import dagster as dg
 
 from rag_regression.project import Project
@@ -8,7 +10,7 @@ from rag_regression.storage.tables import Table, describe_table
 from rag_regression.workflows.releases import release_hash
 from rag_regression.workflows.step import StepSummary
 
-Metadata = dict[str, object]
+Metadata = dict[str, Any]
 
 _CELL_CHARACTERS = 80
 
@@ -28,7 +30,7 @@ def describe(project: Project, summary: StepSummary, table: Table | None, releas
             "dagster/table_name": f"{table.database}.{table.name}",
             "dagster/partition_row_count" if release else "dagster/row_count": shape.row_count,
             "dagster/column_schema": dg.TableSchema.from_name_type_dict(shape.columns),
-            "preview": dg.MetadataValue.md(markdown_table(list(cells), cells.to_numpy().tolist())),
+            "preview": dg.MetadataValue.md(markdown_table(list(cells.columns), cells.to_numpy().tolist())),
         }
     return metadata
 

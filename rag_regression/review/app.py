@@ -1,7 +1,6 @@
 """The review app's server: one static page, and the JSON actions behind it."""
 
 import asyncio
-
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, get_type_hints

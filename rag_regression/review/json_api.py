@@ -42,7 +42,7 @@ def json_response(body: object, status: int = 200) -> web.Response:
 
 
 def json_errors(status_by_error: Mapping[type[UserError], int], not_found: str) -> Middleware:
-    """Answer every failure with `{"error": ...}`. A `UserError` gets the status of the first class that fits."""
+    """Answer every failure with `{"error": ...}`. A `UserError` gets its first class's status."""
 
     @web.middleware
     async def middleware(request: web.Request, handler: Handler) -> web.StreamResponse:

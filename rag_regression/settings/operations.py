@@ -15,7 +15,9 @@ class DriftSettings(Section):
     window_days: int = Field(
         default=90, ge=1, le=3650, description="The recent window. It shrinks to half of a shorter history."
     )
-    earlier_days: int = Field(default=365, ge=1, le=3650, description="The window before it, to compare with.")
+    earlier_days: int = Field(
+        default=365, ge=1, le=3650, description="The window before it, to compare with."
+    )
     min_requesters: int = Field(default=4, ge=2, description="How many people must have used a term.")
     false_discovery_rate: float = Field(
         default=0.01, gt=0, lt=1, description="The share of reported terms that may be chance."
@@ -43,7 +45,8 @@ class DagsterSettings(Section):
         default=30, ge=0, description="How long a release's files must stay unchanged before it is run."
     )
     executor: Literal["in_process", "celery"] = Field(
-        default="in_process", description='"celery" spreads heavy steps over workers; it needs the celery extra.'
+        default="in_process",
+        description='"celery" spreads heavy steps over workers; it needs the celery extra.',
     )
     shards: int = Field(default=4, ge=1, le=1000, description="With Celery, the parts of each heavy step.")
     broker_url_env: VariableName = Field(

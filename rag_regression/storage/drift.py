@@ -39,8 +39,8 @@ def ticket_openings(store: Store, after: datetime, until: datetime) -> list[Open
     with store.vault() as vault:
         rows = vault.execute(
             f"""
-            SELECT ticket_ref, coalesce(lower(requester_email), lower(requester_name), ticket_ref), created_at,
-                   left(coalesce(subject, ''), {_OPENING_CHARACTERS}),
+            SELECT ticket_ref, coalesce(lower(requester_email), lower(requester_name), ticket_ref),
+                   created_at, left(coalesce(subject, ''), {_OPENING_CHARACTERS}),
                    left(coalesce(body, ''), {_OPENING_CHARACTERS})
             FROM raw_tickets
             WHERE created_at > $after AND created_at <= $until

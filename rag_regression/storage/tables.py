@@ -51,4 +51,6 @@ def query_warehouse(store: Store, query: str) -> list[dict[str, Any]]:
             # As a subquery it must be a SELECT, and two columns of one name get different names.
             return read_rows(connection, "FROM query($query)", {"query": query})
         except duckdb.Error as error:
-            raise UserError(f"The warehouse takes one read-only query, and this one failed. {error}") from None
+            raise UserError(
+                f"The warehouse takes one read-only query, and this one failed. {error}"
+            ) from None

@@ -1,13 +1,16 @@
 """Finding the words that customers have begun to use, and whether the KB and the suite know them."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable, Sequence
 from datetime import date, datetime, time, timedelta
 from itertools import islice
+from typing import TYPE_CHECKING
 
 from rag_regression.cases.files import load_cases
 from rag_regression.files import write_file
+from rag_regression.language.phrases import phrases
 from rag_regression.language.words import words
-from rag_regression.maintenance.drift import Mention, RisingTerm, UsedTerm, phrases, rising_terms
 from rag_regression.project import Project
 from rag_regression.reports.drift import DriftTerm, drift_html, drift_markdown
 from rag_regression.storage.drift import Opening, replace_drift_terms, ticket_dates, ticket_openings
@@ -16,6 +19,9 @@ from rag_regression.tickets.cleaning import clean_text
 from rag_regression.workflows.releases import list_releases, load_release, resolve_release
 from rag_regression.workflows.sanitizing import open_sanitizer
 from rag_regression.workflows.step import StepSummary
+
+if TYPE_CHECKING:
+    from rag_regression.maintenance.drift import RisingTerm, UsedTerm
 
 _DAY = timedelta(days=1)
 _EXAMPLES_SCANNED = 12
@@ -31,10 +37,15 @@ class DriftSummary(StepSummary):
     def headline(self) -> str:
         if not self.recent_tickets or not self.earlier_tickets:
             return "Drift needs ingested tickets with a created_at in both the recent and the earlier window."
-        return (
-            f"Rising terms: {self.rising_terms}, of which the KB lacks {self.unknown_to_kb} "
-            f"({self.recent_tickets:,} recent tickets against {self.earlier_tickets:,} earlier ones)."
+        compared = f"{self.recent_tickets:,} recent tickets against {self.earlier_tickets:,} earlier ones"
+        if not self.terms:
+            return f"No term is rising in {compared}."
+        named = ", ".join(
+            f'"{term.term}"' + (f' in place of "{term.replaces}"' if term.replaces else "")
+            for term in self.terms[:3]
         )
+        more = f" and {len(self.terms) - 3} more" if len(self.terms) > 3 else ""
+        return f"Rising in {compared}: {named}{more}."
 
     def report(self) -> str | None:
         return drift_markdown(self.terms) if self.terms else None
@@ -42,6 +53,9 @@ class DriftSummary(StepSummary):
 
 def find_drift(project: Project, until: date | None = None, days: int | None = None) -> DriftSummary:
     """Compare the `days` that end on `until` with the time before; by default, up to the newest ticket."""
+    # SciPy and scikit-learn take a second to load, which every Dagster process would pay.
+    from rag_regression.maintenance.drift import Mention, rising_terms
+
     settings, store = project.settings.drift, project.store
     dates = ticket_dates(store)
     if dates is None:

@@ -1,4 +1,4 @@
-"""A heavy step split over machines. Its items and results travel as private files in the shared state folder."""
+"""A heavy step split over machines. Its items and results travel as private files in `state/`."""
 
 import json
 import shutil
@@ -36,7 +36,9 @@ def work_shard(project: Project, step: ShardedStep[Summary], release: str, shard
             _write(results, worked)
 
 
-def commit_shards(project: Project, step: ShardedStep[Summary], release: str, shards: Sequence[str]) -> Summary:
+def commit_shards(
+    project: Project, step: ShardedStep[Summary], release: str, shards: Sequence[str]
+) -> Summary:
     """Commit every shard's results or none, then remove their files."""
     files = [_file(project, shard, "results") for shard in sorted(shards, key=lambda s: (len(s), s))]
     summary = step.commit(project, release, [result for file in files for result in _read(file)])

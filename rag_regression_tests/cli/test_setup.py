@@ -21,7 +21,12 @@ def test_init_overwrites_nothing(make_project, cli):
     project = make_project('[paths]\ninbox = "exports"\n', {".gitignore": "node_modules/\nstate/"})
     assert cli("init", project.root).code == 0
     assert Project.open(project.root).settings == project.settings
-    assert (project.root / ".gitignore").read_text().split() == ["node_modules/", "state/", "exports/", "reports/"]
+    assert (project.root / ".gitignore").read_text().split() == [
+        "node_modules/",
+        "state/",
+        "exports/",
+        "reports/",
+    ]
 
 
 def test_each_commented_setting_is_described_and_shown_at_its_real_default():
@@ -64,7 +69,12 @@ def test_sql_prints_rows_with_the_project_named_before_the_command(project, cli)
 
 @pytest.mark.parametrize(
     "query",
-    ["DROP TABLE drift_terms", "FROM raw_tickets", "ATTACH '{state}/vault.duckdb'", "FROM read_text('{state}/key')"],
+    [
+        "DROP TABLE drift_terms",
+        "FROM raw_tickets",
+        "ATTACH '{state}/vault.duckdb'",
+        "FROM read_text('{state}/key')",
+    ],
 )
 def test_sql_changes_nothing_and_reaches_no_other_file(project, cli, query):
     finished = cli("sql", query.format(state=project.paths.state), "--project", project.root)

@@ -47,11 +47,14 @@ def test_a_wrong_schedule_names_the_settings_file(make_project, setting):
         build_definitions(make_project(f"[dagster]\n{setting}"))
 
 
+def instance_of(project):
+    return dg.DagsterInstance.from_config(str(prepare_home(project)))
+
+
 def test_the_nightly_schedule_runs_the_current_release(make_project):
-    definitions = build_definitions(make_project(files=FILES))
-    context = dg.build_schedule_context(
-        dg.DagsterInstance.ephemeral(), repository_def=definitions.get_repository_def()
-    )
+    project = make_project(files=FILES)
+    definitions = build_definitions(project)
+    context = dg.build_schedule_context(instance_of(project), repository_def=definitions.get_repository_def())
     tick = definitions.resolve_schedule_def("nightly_regression_schedule").evaluate_tick(context)
     assert [request.partition_key for request in tick.run_requests] == ["v2"]
 
@@ -59,10 +62,12 @@ def test_the_nightly_schedule_runs_the_current_release(make_project):
 class Sensor:
     def __init__(self, project):
         self.definitions, self.cursor = build_definitions(project), None
-        self.instance = dg.DagsterInstance.from_config(str(prepare_home(project)))
+        self.instance = instance_of(project).get_ref()
 
     def tick(self):
-        context = dg.build_sensor_context(self.instance, self.cursor, definitions=self.definitions)
+        context = dg.build_sensor_context(
+            instance_ref=self.instance, cursor=self.cursor, definitions=self.definitions
+        )
         tick = self.definitions.resolve_sensor_def("kb_release_sensor").evaluate_tick(context)
         self.cursor = tick.cursor
         return [request.partition_key for request in tick.run_requests]
@@ -103,8 +108,12 @@ def test_only_this_project_s_failed_runs_are_announced(make_project, monkeypatch
     def fail():
         raise RuntimeError
 
+    @dg.job(name=job)
+    def failing():
+        fail()
+
     instance = dg.DagsterInstance.ephemeral()
-    failed = dg.job(name=job)(lambda: fail()).execute_in_process(instance=instance, raise_on_error=False)
+    failed = failing.execute_in_process(instance=instance, raise_on_error=False)
     context = dg.build_run_status_sensor_context(
         "s", failed.get_run_failure_event(), instance, failed.dagster_run
     )

@@ -12,7 +12,9 @@ from rag_regression.storage.rows import read_rows, write_rows
 
 
 def python(code, project, **options):
-    opening = "import sys; from rag_regression.project import Project; store = Project.open(sys.argv[1]).store\n"
+    opening = (
+        "import sys; from rag_regression.project import Project; store = Project.open(sys.argv[1]).store\n"
+    )
     return subprocess.Popen([sys.executable, "-c", opening + code, project.root], text=True, **options)
 
 
@@ -69,7 +71,7 @@ def test_a_rewrite_removes_the_bytes_of_deleted_rows(noted):
 
 def test_a_process_that_holds_the_warehouse_is_named(noted, monkeypatch):
     monkeypatch.setattr(store, "_OTHER_HOLDER_PATIENCE_S", 0)
-    code = "import duckdb; c = duckdb.connect(store.path('warehouse'), read_only=True); print(flush=True); input()"
+    code = "import duckdb; c = duckdb.connect(store.path('warehouse'), True); print(flush=True); input()"
     with python(code, noted, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as holder:
         holder.stdout.readline()
         with pytest.raises(store.StoreBusyError, match=f"PID {holder.pid}"), noted.store.warehouse():

@@ -6,14 +6,23 @@ from datetime import date, timedelta
 
 import pytest
 
-TOPICS = ["password reset link", "invoice copy", "dashboard is slow", "add a seat", "cannot log in", "chart colours"]
+TOPICS = [
+    "password reset link",
+    "invoice copy",
+    "dashboard is slow",
+    "add a seat",
+    "cannot log in",
+    "chart colours",
+]
 
 
 def queue(extra, days=200, per_day=3):
     """Ordinary tickets every day, and `extra(day)` beside them."""
     chance, rows = random.Random(1), []
     for day in range(days):
-        for ticket in [{"body": f"Question about {chance.choice(TOPICS)}"} for _ in range(per_day)] + extra(day):
+        for ticket in [{"body": f"Question about {chance.choice(TOPICS)}"} for _ in range(per_day)] + extra(
+            day
+        ):
             created = (date(2025, 1, 1) + timedelta(day)).isoformat()
             rows.append({"ticket_id": str(len(rows)), "created_at": created, **ticket})
     return rows
@@ -66,7 +75,11 @@ def test_one_loud_requester_is_no_trend(drift):
 
 
 def test_a_new_agent_s_name_is_not_a_term(drift):
-    openings = ["I spoke to Priyanka Deshmukh about", "priyanka told me to ask about", "Can Priyanka Deshmukh fix"]
+    openings = [
+        "I spoke to Priyanka Deshmukh about",
+        "priyanka told me to ask about",
+        "Can Priyanka Deshmukh fix",
+    ]
     rows = queue(lambda day: [{"body": f"{openings[day % 3]} {TOPICS[day % 5]}"}] if day >= 140 else [])
     found = " ".join(term["term"] for term in drift(rows))
     assert "priyanka" not in found

@@ -1,0 +1,58 @@
+"""The demo and the Dagster jobs, in one process and, under `.ci/services`, on two Celery workers."""
+
+import json
+import os
+import tempfile
+from pathlib import Path
+
+from benchmarks.measure import COMMAND, data_set, measure, print_table
+from benchmarks.mining import COSTS, make_project, rows_of
+from rag_regression.orchestration.jobs import JOBS
+from rag_regression.workflows.scaffold import SAMPLE
+from rag_regression_tests.orchestration.cluster import SETTINGS, workers
+
+
+def on_sample(scratch: Path) -> None:
+    rows = [["demo", "", *measure([*COMMAND, "demo", scratch / "demo"]).cells()]]
+    lines = (SAMPLE / "inbox/tickets.jsonl").read_text(encoding="utf-8").splitlines()
+    for copies in (1, 10):
+        folder = scratch / f"sample-{copies}"
+        tickets = [
+            json.loads(line) | {"ticket_id": f"{n}-{copy}"}
+            for n, line in enumerate(lines)
+            for copy in range(copies)
+        ]
+        command = make_project(folder, tickets, min((SAMPLE / "kb").iterdir()))
+        (folder / "cases").mkdir()
+        for file in (SAMPLE / "cases").iterdir():
+            for copy in range(copies):
+                name = f"{file.stem}-{copy}"
+                case = json.loads(file.read_text(encoding="utf-8")) | {"test_id": name, "kb_release": "v1"}
+                (folder / f"cases/{name}.json").write_text(json.dumps(case))
+        size = f"{len(tickets):,} tickets, {len(list((folder / 'cases').iterdir()))} cases"
+        rows += [[job, size, *measure([*command, "job", job], ok=(0, 1)).cells()] for job in JOBS]
+    print_table("Jobs on the sample", ["Command", "Input", *COSTS], rows)
+
+
+def on_workers(scratch: Path) -> None:
+    """Sanitizing 1,000 precedents is the work that fans out; the rest of the job is warmed up first."""
+    tickets, rows = rows_of("thunderbird/tickets.jsonl"), []
+    for count in (0, 1, 2):
+        folder = scratch / f"workers-{count}"
+        command = make_project(folder, tickets, data_set("thunderbird/kb"))
+        settings = folder / "rag-regression.toml"
+        settings.write_text(
+            "[mining]\ntop = 1\n[assistant.precedents]\nper_run = 1000\n" + SETTINGS * bool(count)
+        )
+        measure([*command, "mine"])
+        with workers(folder, count):
+            rows.append([count or "none: one process", measure([*command, "job", "weekly_mining"]).wall_s])
+    table = [[name, f"{wall:.1f}", f"{rows[0][1] / wall:.2f}"] for name, wall in rows]
+    print_table("weekly_mining on Thunderbird", ["Workers", "Wall s", "Speed against one process"], table)
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as scratch:
+        on_sample(Path(scratch))
+        if "RAG_REGRESSION_BROKER_URL" in os.environ:
+            on_workers(Path(scratch))
