@@ -35,17 +35,20 @@ def local(folder: Path) -> None:
     public = [row for name in PUBLIC for row in public_rows(name) if row["evidence"]]
     written = random.Random(0).sample(public, max(SIZES))
     quoted = [{**row, "answer": row["evidence"][0]} for row in written]
+    runs = (("judge", "written", written), ("judge", "quoted", quoted), ("calibrate", "quoted", quoted))
+    costs = {
+        (command, kind, size): measure(
+            [*COMMAND, command, write_lines(folder / "rows.jsonl", rows[:size])], cwd=folder
+        )
+        for command, kind, rows in runs
+        for size in SIZES
+    }
+    # Last, since a child's peak memory starts from its parent's.
     baseline = baseline_cpu_s(written[: min(SIZES)])
     table = []
-    for command, kind, rows in (
-        ("judge", "written", written),
-        ("judge", "quoted", quoted),
-        ("calibrate", "quoted", quoted),
-    ):
-        for size in SIZES:
-            cost = measure([*COMMAND, command, write_lines(folder / "rows.jsonl", rows[:size])], cwd=folder)
-            ratio = f"{baseline * size / cost.cpu_s:.1f}x" if kind == "written" else ""
-            table.append([command, kind, size, *cost.cells(), f"{cost.cpu_s / size:.3f}", ratio])
+    for (command, kind, size), cost in costs.items():
+        ratio = f"{baseline * size / cost.cpu_s:.1f}x" if kind == "written" else ""
+        table.append([command, kind, size, *cost.cells(), f"{cost.cpu_s / size:.3f}", ratio])
     header = [
         "Command",
         "Answers",

@@ -34,7 +34,7 @@ from rag_regression.settings.judge import JudgeSettings
 MODEL = JudgeSettings().model
 PUBLIC = ("ragtruth", "mtrag")
 FOLDS = 5
-VETO_ONLY = ("entailment", "contradiction")
+UNWEIGHTED = ("entailment", "contradiction", "refuted")
 PENALTY = 0.1
 # Chosen from a grid over the cross-validated scores, which flatters the rates a little.
 THRESHOLDS = {"pass_above": 0.8, "fail_below": 0.45, "claim_fails_below": 0.65}
@@ -73,6 +73,12 @@ def policy_rows(name: str) -> list[dict]:
     ]
 
 
+def among_others(rows: Sequence[dict]) -> list[dict]:
+    """The same facts, each text now one of several passages, as a retriever would return it."""
+    texts = list(dict.fromkeys(row["group"] for row in rows))
+    return [{**row, "evidence": (texts * 2)[texts.index(row["group"]) :][:8]} for row in rows]
+
+
 def public_rows(name: str) -> list[dict]:
     with data_set(f"faithfulness/{name}.jsonl").open(encoding="utf-8") as lines:
         return list(map(json.loads, lines))
@@ -91,7 +97,7 @@ def examples(rows: Sequence[dict]) -> list[Example]:
 def fit_weights(training: Sequence[Example]) -> Fit:
     """Labels are of whole answers, so this maximizes the likelihood of the product over each one's claims."""
     training = [example for example in training if example.claims]
-    names = [name for name in training[0].claims[0] if name not in VETO_ONLY]
+    names = [name for name in training[0].claims[0] if name not in UNWEIGHTED]
     x = np.array([[claim[name] for name in names] for example in training for claim in example.claims])
     owner = np.repeat(np.arange(len(training)), [len(example.claims) for example in training])
     faithful = np.array([example.faithful for example in training])
@@ -155,8 +161,10 @@ def policy_table(sets: dict[str, list[Example]], fit: Fit) -> None:
     rows = []
     for name, sample in sets.items():
         as_claim = [{"pass": True, "fail": False}.get(example.judged(fit)[0]) for example in sample]
-        as_fact = [states_fact(example.row.evidence[0], example.row.answer) for example in sample]
-        for role, said in (("claim in an answer", as_claim), ("fact of a case", as_fact)):
+        roles = {"claim in an answer": as_claim}
+        if len(sample[0].row.evidence) == 1:
+            roles["fact of a case"] = [states_fact(e.row.evidence[0], e.row.answer) for e in sample]
+        for role, said in roles.items():
             right = sum(answer == example.faithful for answer, example in zip(said, sample, strict=True))
             wrong_pass = sum(bool(answer) and not e.faithful for answer, e in zip(said, sample, strict=True))
             rows.append([name, role, len(sample), f"{right / len(sample):.1%}", said.count(None), wrong_pass])
@@ -189,7 +197,10 @@ def main() -> None:
     )
 
     fit = fit_weights([example for sample in sets.values() for example in sample])
-    policy_table({"tuning": sets["tuning"], "holdout": examples(policy_rows("holdout"))}, fit)
+    policies = {name: sample for name, sample in sets.items() if name not in PUBLIC}
+    policies["holdout"] = examples(policy_rows("holdout"))
+    policies["holdout, among others"] = examples(among_others(policy_rows("holdout")))
+    policy_table(policies, fit)
     if "--write" in sys.argv:
         Path(grounding.__file__).with_suffix(".json").write_text(fit.model_dump_json(indent=2) + "\n")
 

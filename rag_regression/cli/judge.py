@@ -44,6 +44,8 @@ def judge(
 
     opened = open_project(project)
     rows = read_json_lines(file, AnswerRow)
+    if not rows:
+        raise UserError(f"{file} has no rows. Give it a JSON line for each answer.")
     case_judge = open_judge(opened, choice and choice.value)
     if case_judge is None:
         raise UserError('Settings say use = "none" under [judge]. Pass --judge local or --judge llm.')

@@ -187,4 +187,4 @@ def _distance_buckets(positions: int, buckets: int) -> NDArray[np.int64]:
     spread = np.log(np.maximum(abs(distance), near) / near) / np.log((positions - 1) / near)
     far = np.sign(distance) * (np.ceil(spread * (near - 1)) + near)
     bucket = np.where(abs(distance) <= near, distance, far) + buckets
-    return np.clip(bucket, 0, 2 * buckets - 1).astype(np.int64)
+    return np.asarray(np.clip(bucket, 0, 2 * buckets - 1), dtype=np.int64)

@@ -66,7 +66,7 @@ def evidence_of(trace: Trace, load_kb: Callable[[], KnowledgeBase | None]) -> tu
     if trace.prompt_context and trace.prompt_context.strip():
         return (trace.prompt_context,)
     kb = load_kb() if any(chunk.text is None for chunk in chunks) else None
-    texts = (chunk.text or (kb and chunk.id and kb.text_of(chunk.id)) for chunk in chunks)
+    texts = (chunk.text or (kb.text_of(chunk.id) if kb and chunk.id else "") for chunk in chunks)
     return tuple(dict.fromkeys(filter(None, texts)))
 
 

@@ -14,7 +14,10 @@ _SOURCE = (
     r"(?: (?:provided|given|available))?"
 )
 _CITED = rf"{_SOURCE}(?: (?:in|from|and) {_SOURCE})*"
-_TO_REPORT = r"(?:say|state|mention|note|suggest|explain|indicate|describe|discusse?|highlight|emphasize|recommend)s?\b"
+_TO_REPORT = (
+    r"(?:say|state|mention|note|suggest|explain|indicate|describe|discusse?|highlight|emphasize"
+    r"|recommend)s?\b"
+)
 _ATTRIBUTION = re.compile(
     r"\b(?:based on|according to|as per|(?:as )?(?:mentioned|stated|described|noted|explained|outlined) in)"
     rf" {_CITED}\b,?|\((?:see |from )?{_CITED}\)"
@@ -63,24 +66,25 @@ _CLAUSE = re.compile(
 _COURTESY = re.compile(
     r"(?:please|thanks?|sorry|i|we(?:'re|'d|'ll)|let|feel|hope|if|for|contact|reach|ask|consult|talk|speak|"
     r"you (?:can|may|should|could|might)|(?:a|an|our|the) .{0,30}(?:will|can)|good|great|happy|glad|have a|"
-    r"it(?:'s| is| would be) (?:always )?(?:best|recommended|advisable)|here|that(?:'s| is| needs| requires)|this (?:is|needs|requires))\b",
+    r"it(?:'s| is| would be) (?:always )?(?:best|recommended|advisable)|"
+    r"here|that(?:'s| is| needs| requires)|this (?:is|needs|requires))\b",
     re.IGNORECASE,
 )
 # A sentence that opens like a courtesy is one only if it has no words but these.
 _COURTEOUS_WORDS = frozenset(
-    """advisable always recommended refer resources seek
-    able account additional advice afraid agent agents answer answers anything apologise
-    apologize ask asking assist assistance back below best better check clarification colleague
-    concerns confirm confusion connect consult contact contacting conversation counsel customer
-    day department detailed details directly don't else escalate escalated escalating experience
-    expert feel follow following follows forward forwarded found free frustrating frustration
-    further get getting give glad good great guidance hand handing happy hear help helpful helps
-    hesitate hope human inconvenience information issue know lawyer legal let like look luck
-    manager matter may member might more need needs nice not one other out over pass passed
-    passing patience person problem professional provide qualified question questions reach
-    reaching recommend representative request requires review right say says service someone
-    sorry speak specialist specific staff step steps suggest support talk team touch transfer
-    trouble understand verify want welcome""".split()  # noqa: SIM905
+    """able account additional advice advisable afraid agent agents always answer answers
+    anything apologise apologize ask asking assist assistance back below best better check
+    clarification colleague concerns confirm confusion connect consult contact contacting
+    conversation counsel customer day department detailed details directly don't else escalate
+    escalated escalating experience expert feel follow following follows forward forwarded
+    found free frustrating frustration further get getting give glad good great guidance hand
+    handing happy hear help helpful helps hesitate hope human inconvenience information issue
+    know lawyer legal let like look luck manager matter may member might more need needs nice
+    not one other out over pass passed passing patience person problem professional provide
+    qualified question questions reach reaching recommend recommended refer representative
+    request requires resources review right say says seek service someone sorry speak
+    specialist specific staff step steps suggest support talk team touch transfer trouble
+    understand verify want welcome""".split()  # noqa: SIM905
 )
 _REFERENCE = re.compile(
     rf"^(?:(?:sources?|references?|see(?: also)?): .*(?:\.md|#|://).*|[^\d.]{{0,80}} \({_PATH}\))$", re.I

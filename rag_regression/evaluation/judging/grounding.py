@@ -21,6 +21,9 @@ Features = Mapping[str, float]
 _ROOT_LETTERS = 5
 _SECOND_LOOK_BELOW = 0.1
 _LEAST_ENTAILMENT = 0.25
+_REFUTED_ABOVE = 0.95
+_REFUTED_SUPPORT = 0.3
+_BRIEF_CLAIMS = 3
 
 
 class Fit(BaseModel):
@@ -33,7 +36,8 @@ class Fit(BaseModel):
     claim_fails_below: float
 
     def support(self, features: Features) -> float:
-        return 1 / (1 + math.exp(-sum(weight * features[name] for name, weight in self.weights.items())))
+        margin = sum(weight * features[name] for name, weight in self.weights.items())
+        return (_REFUTED_SUPPORT if features["refuted"] else 1) / (1 + math.exp(-margin))
 
     def score(self, claims: Sequence[Features]) -> float:
         """The chance that every claim is supported."""
@@ -70,15 +74,12 @@ def is_suspect(features: Features) -> bool:
 def read_claims(inquiry: Inquiry, model: str) -> list[Reading]:
     """Each claim that is not a quotation of the evidence. A quotation needs no model."""
     passages = passages_of(inquiry.evidence)
-    claims = dict.fromkeys(claims_of(inquiry.answer, inquiry.question))
-    return [
-        Reading(claim, _features(claim, passages, inquiry.question, model))
-        for claim in claims
-        if not passages.quotes(claim)
-    ]
+    claims = [c for c in dict.fromkeys(claims_of(inquiry.answer, inquiry.question)) if not passages.quotes(c)]
+    is_brief = len(claims) <= _BRIEF_CLAIMS
+    return [Reading(claim, _features(claim, passages, inquiry.question, model, is_brief)) for claim in claims]
 
 
-def _features(claim: Claim, passages: Passages, question: str, model: str) -> Features:
+def _features(claim: Claim, passages: Passages, question: str, model: str, is_brief: bool) -> Features:
     statement = claim.statement
     if claim.context and passages.quotes(claim._replace(context="")):
         # The evidence has the very sentence, so all that is in doubt is what it is said of.
@@ -105,6 +106,8 @@ def _features(claim: Claim, passages: Passages, question: str, model: str) -> Fe
         "new_words": math.log1p(len(new)),
         "new_number": float(_has_new_number(statement, passages.text)),
         "length": math.log1p(len(said)),
+        # The evidence's own words with the opposite meaning. Among many claims it is too often a misreading.
+        "refuted": float(is_brief and len(new) <= 1 and inference.contradiction >= _REFUTED_ABOVE),
         "whole": whole,
         "whole_entailment": whole * inference.entailment,
         "whole_coverage": whole * coverage,

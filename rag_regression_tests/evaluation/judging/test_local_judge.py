@@ -90,6 +90,11 @@ def test_one_unsupported_claim_fails_and_is_pointed_at():
     assert (found.verdict, found.doubted, found.unsupported_claims) == ("fail", invented, (invented,))
 
 
+def test_a_contradiction_fails_among_many_passages():
+    others = [f"Report number {n} is mailed to its owner every week." for n in range(12)]
+    assert verdict("Setup fees are refundable.", REFUNDS, *others).verdict == "fail"
+
+
 def test_a_paraphrase_passes():
     assert verdict("You won't get the setup fee back.", REFUNDS).verdict == "pass"
 
