@@ -38,14 +38,12 @@ def _index_and_propose(project: Project, release: Callable[[], str]) -> StepSumm
 STEPS = [
     Step(
         name="raw_tickets",
-        group="mining",
         description="One row per ticket in the vault, as exported. Its newest version wins.",
         run=_expire_and_ingest,
         table=Table("vault", "raw_tickets", ("ticket_ref", "csat", "reopened", "outcome", "ingested_at")),
     ),
     Step(
         name="scored_candidates",
-        group="mining",
         description="One row per ticket, with its failure value and the reasons for it.",
         run=lambda project, _: score_tickets(project),
         table=Table("warehouse", "scored_candidates", ("ticket_ref", "score", "reasons"), "score DESC"),
@@ -53,7 +51,6 @@ STEPS = [
     ),
     Step(
         name="sanitized_cases",
-        group="mining",
         description="One row per proposed case, sanitized and kept in the vault until a person approves it.",
         run=_index_and_propose,
         table=Table("vault", "sanitized_cases", ("test_id", "status", "kind", "score"), "proposed_at DESC"),
@@ -61,7 +58,6 @@ STEPS = [
     ),
     Step(
         name="precedents",
-        group="mining",
         description="One row per resolved ticket that may steer the built-in assistant.",
         run=PRECEDENTS,
         table=Table("vault", "precedents", ("ticket_ref", "resolution_kind", "relied_on", "linked")),
@@ -69,7 +65,6 @@ STEPS = [
     ),
     Step(
         name="drift_terms",
-        group="mining",
         description="One row per word or phrase that more customers use now than before.",
         run=lambda project, _: find_drift(project),
         table=Table("warehouse", "drift_terms", ("rank", "term", "recent_requesters", "replaces", "in_kb")),
@@ -77,7 +72,6 @@ STEPS = [
     ),
     Step(
         name="kb_release_index",
-        group="regression",
         description="One row per chunk of a KB release, under an id that comes from its path and heading.",
         run=INDEX,
         table=Table("warehouse", "kb_release_index", ("chunk_id", "heading_path", "kind"), "position"),
@@ -85,7 +79,6 @@ STEPS = [
     ),
     Step(
         name="nightly_run_results",
-        group="regression",
         description="One row per case and run: its outcome and, if it failed, the subsystem at fault.",
         run=SUITE,
         table=Table(
@@ -99,7 +92,6 @@ STEPS = [
     ),
     Step(
         name="stale_test_report",
-        group="regression",
         description="One row per approved case that a release has outdated, with the repair to accept.",
         run=lambda project, release: find_stale_tests(project, release()),
         table=Table("warehouse", "stale_test_report", ("test_id", "kind", "remedy", "confident")),
@@ -108,7 +100,6 @@ STEPS = [
     ),
     Step(
         name="judge_calibration",
-        group="maintenance",
         description="How far each judge agrees with people's labels, and whether it may block and pass.",
         run=lambda project, _: calibrate_judge(project),
         table=Table(
@@ -118,7 +109,6 @@ STEPS = [
     ),
     Step(
         name="mutation_report",
-        group="maintenance",
         description="One row per fault made on purpose, and whether the suite caught it.",
         run=lambda project, _: mutate_suite(project),
         table=Table("warehouse", "mutation_report", ("outcome", "kind", "target"), "outcome DESC"),
@@ -126,21 +116,18 @@ STEPS = [
     ),
     Step(
         name="synthetic_cases",
-        group="maintenance",
         description="Proposals that tickets will not supply, such as typos. Materialize it by hand.",
         run=lambda project, _: propose_synthetic(project),
         after=["kb_release_index"],
     ),
     Step(
         name="signals",
-        group="maintenance",
         description="One row per day and live signal of an assistant, beside its level a week before.",
         run=lambda project, _: compute_signals(project),
         table=Table("warehouse", "signals", ("day", "signal", "value", "baseline", "alert"), "day DESC"),
     ),
     Step(
         name="retention",
-        group="privacy",
         description="Erases the tickets, traces and logs that are older than the retention period.",
         run=lambda project, _: apply_retention(project),
         table=Table("vault", "erasures", ("erased_at", "len(erased_refs) AS tickets"), "erased_at DESC"),
@@ -148,7 +135,6 @@ STEPS = [
     ),
     Step(
         name="privacy_audit",
-        group="privacy",
         description="A search of cases, reports and the warehouse for personal data.",
         run=lambda project, _: audit_project(project),
         after=["retention"],

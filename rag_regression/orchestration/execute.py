@@ -1,6 +1,7 @@
 """Running a job now, or the UI and its daemon, on the project's own instance."""
 
 import os
+import signal
 import sys
 from dataclasses import dataclass
 from typing import NoReturn
@@ -55,6 +56,8 @@ def serve_ui(project: Project, port: int) -> NoReturn:
     }
     arguments = ["dev", "-m", "rag_regression.definitions", "--host", "127.0.0.1", "--port", str(port)]
     os.chdir(project.root)
+    # Under a script's `&` SIGINT is ignored, and Dagster would then ignore SIGTERM too.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
     os.execve(sys.executable, [sys.executable, "-W", "ignore", "-m", "dagster", *arguments], environment)
 
 

@@ -17,6 +17,7 @@ def prepare_home(project: Project) -> Path:
     """Write the instance's configuration, and return the folder for DAGSTER_HOME."""
     config: dict[str, object] = {
         "telemetry": {"enabled": False},
+        "nux": {"enabled": False},
         # What a library prints may quote a ticket, so it is not kept.
         "compute_logs": {
             "module": "dagster._core.storage.noop_compute_log_manager",

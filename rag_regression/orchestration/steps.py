@@ -18,7 +18,6 @@ class Step:
     """An asset's name, its place in the graph, and the workflow that fills its table."""
 
     name: str
-    group: str
     description: str
     # It is given the project and a function that names the run's release, for steps that need a KB.
     run: Callable[[Project, Callable[[], str]], StepSummary] | ShardedStep[StepSummary]
@@ -35,7 +34,7 @@ def make_asset(mount: Mount, step: Step, upstream: Sequence[dg.AssetKey] = ()) -
     @dg.asset(
         key=mount.key(step.name),
         deps=deps,
-        group_name=mount.name(step.group),
+        group_name=mount.name("rag_regression"),
         description=step.description,
         kinds={"duckdb"},
         partitions_def=mount.releases if step.per_release else None,
@@ -91,7 +90,7 @@ def _fan_out(
     @dg.graph_asset(
         key=mount.key(step.name),
         ins={name: dg.AssetIn(key, dagster_type=dg.Nothing) for name, key in inputs.items()},
-        group_name=mount.name(step.group),
+        group_name=mount.name("rag_regression"),
         description=step.description,
         kinds={"duckdb", "celery"},
         partitions_def=mount.releases if step.per_release else None,
