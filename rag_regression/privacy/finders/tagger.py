@@ -5,6 +5,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from rag_regression.errors import UserError
 from rag_regression.inference.encoders import load_encoder
@@ -61,7 +62,8 @@ class Tagger:
             )
         self._opening, self._closing = self._encoder.tokenizer.encode("").ids
         self._pieces = lru_cache(maxsize=2**15)(self._encode)
-        self._odds = lru_cache(maxsize=2**12)(self._classify)
+        # Room for every window of a text of some megabytes, or each round would read them all again.
+        self._odds = lru_cache(maxsize=2**16)(self._classify)
 
     def __call__(self, passage: Passage) -> Iterator[Span]:
         for line in passage.lines:
@@ -69,24 +71,25 @@ class Tagger:
                 words = line[start:stop]
                 if not (passage.wants_guesses or any(map(_could_be_sure, words))):
                     continue
-                odds = self._odds(tuple((word.gap.strip()[-2:], _as_read(word)) for word in words))
-                yield from _spans(words, odds)
+                window = "\n".join(f"{_as_read(word)} {word.gap.strip()[-2:].strip()}" for word in words)
+                yield from _spans(words, [Odds(*row) for row in self._odds(window).tolist()])
 
     def _encode(self, text: str) -> list[int]:
         return list(self._encoder.tokenizer.encode(text[:60]).ids[1:-1][:_WORD_PIECES]) if text else []
 
-    def _classify(self, words: tuple[tuple[str, str], ...]) -> list[Odds]:
-        ids, places = [self._opening], []
-        for gap, word in words:
+    def _classify(self, window: str) -> NDArray[np.float32]:
+        """`window` has a line for each word: the word, a space and the punctuation before it."""
+        lines, ids, places = window.split("\n"), [self._opening], []
+        for word, _, gap in (line.partition(" ") for line in lines):
             ids += self._pieces(gap)
             places.append(len(ids))
             ids += self._pieces(word)
         if len(ids) >= self._encoder.max_tokens:
-            half = len(words) // 2
-            return self._classify(words[:half]) + self._classify(words[half:])
+            halves = (lines[: len(lines) // 2], lines[len(lines) // 2 :])
+            return np.concatenate([self._classify("\n".join(half)) for half in halves])
         logits = self._encoder.logits([*ids, self._closing])[places]
         odds = np.exp(logits - logits.max(axis=1, keepdims=True))
-        return [Odds(*row) for row in (odds / odds.sum(axis=1, keepdims=True) @ self._label_types).tolist()]
+        return np.asarray(odds / odds.sum(axis=1, keepdims=True) @ self._label_types, dtype=np.float32)
 
 
 def _as_read(word: Word) -> str:
