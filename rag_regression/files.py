@@ -43,23 +43,39 @@ def encoding_of(data: bytes, source: object) -> str:
 
 
 def read_text(path: Path, limit: int = MAX_FILE_BYTES) -> str:
-    """A file's text with plain newlines and no byte-order mark."""
-    data = read_bytes(path, limit)
-    return re.sub(r"\r\n?", "\n", data.decode(encoding_of(data, path)).removeprefix("\ufeff"))
+    return decode_text(read_bytes(path, limit), path)
+
+
+def decode_text(data: bytes, source: object) -> str:
+    """With plain newlines and no byte-order mark."""
+    return re.sub(r"\r\n?", "\n", data.decode(encoding_of(data, source)).removeprefix("\ufeff"))
+
+
+def read_json(path: Path, model: type[Row], remedy: str) -> Row:
+    """A JSON file, validated. `remedy` tells the user what to do if it is not valid."""
+    from pydantic import ValidationError
+
+    try:
+        return model.model_validate_json(read_text(path))
+    except ValidationError as error:
+        raise UserError(f"{path}: {explain_invalid(error, model)}. {remedy}") from None
 
 
 def read_json_lines(path: Path, model: type[Row]) -> list[Row]:
     """Every line of a JSON Lines file, validated. One bad line refuses the file."""
+    return [row for _, row in numbered_json_lines(path, model)]
+
+
+def numbered_json_lines(path: Path, model: type[Row]) -> Iterator[tuple[int, Row]]:
+    """One at a time: as models, all of a long file's rows would take ten times its size."""
     from pydantic import ValidationError
 
-    rows = []
     for number, line in enumerate(read_text(path).split("\n"), start=1):
         if line.strip():
             try:
-                rows.append(model.model_validate_json(line))
+                yield number, model.model_validate_json(line)
             except ValidationError as error:
                 raise UserError(f"{path}, line {number}: {explain_invalid(error, model)}.") from None
-    return rows
 
 
 @contextmanager
@@ -84,5 +100,10 @@ def write_file(path: Path, content: str | bytes, *, private: bool = False) -> No
     """Write all of `content` or nothing. A private file is readable by its owner alone."""
     if path.is_dir():
         raise UserError(f"Cannot write {path}: it is a folder. Name a file.")
-    with replacing(path, private=private) as draft:
-        draft.write_bytes(content.encode() if isinstance(content, str) else content)
+    try:
+        with replacing(path, private=private) as draft:
+            draft.write_bytes(content.encode() if isinstance(content, str) else content)
+    except OSError as error:
+        raise UserError(
+            f"Cannot write {path}: {error.strerror}. It is as it was; put that right first."
+        ) from None

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from typing import TypeVar
 
 Item = TypeVar("Item")
+Result = TypeVar("Result")
 
 
 @contextmanager
@@ -29,3 +30,17 @@ def track(items: Iterable[Item], description: str) -> Iterator[Item]:
         for item in items:
             yield item
             advance(1)
+
+
+def track_in_threads(
+    function: Callable[[Item], Result], items: Iterable[Item], description: str, threads: int | None
+) -> Iterator[Result]:
+    """Each item's result, in order. After an error or Ctrl-C, no further item is begun."""
+    from concurrent.futures import ThreadPoolExecutor
+
+    pool = ThreadPoolExecutor(threads)
+    try:
+        for future in track([pool.submit(function, item) for item in items], description):
+            yield future.result()
+    finally:
+        pool.shutdown(wait=False, cancel_futures=True)

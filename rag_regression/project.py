@@ -41,7 +41,21 @@ class Project:
     @property
     def is_set_up(self) -> bool:
         """False in an ordinary folder, where a command that needs no project must leave nothing behind."""
-        return (self.root / SETTINGS_FILE).exists() or (self.paths.state / "key").exists()
+        return (self.root / SETTINGS_FILE).exists() or self._has_key
+
+    @property
+    def has_state(self) -> bool:
+        """Whether the databases are here. A checkout without them finds out without loading DuckDB."""
+        return self._has_key and self.store.exists
+
+    @property
+    def may_store(self) -> bool:
+        """False outside a project and in a fresh clone, where the committed files are all that there is."""
+        return self.is_set_up and not self.store.is_lost
+
+    @property
+    def _has_key(self) -> bool:
+        return (self.paths.state / "key").exists()
 
     @cached_property
     def store(self) -> Store:

@@ -1,9 +1,11 @@
+import errno
+
 import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
 from rag_regression.errors import UserError
-from rag_regression.files import encoding_of, read_text, replacing
+from rag_regression.files import encoding_of, read_text, replacing, write_file
 
 
 @given(st.text())
@@ -30,4 +32,15 @@ def test_a_write_that_fails_leaves_the_old_file_and_nothing_else(tmp_path):
     with pytest.raises(RuntimeError), replacing(tmp_path / "a") as draft:
         draft.write_text("half")
         raise RuntimeError
+    assert [file.read_text() for file in tmp_path.iterdir()] == ["old"]
+
+
+def test_a_full_disk_is_named_and_leaves_the_old_file(tmp_path, monkeypatch):
+    def full(_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    (tmp_path / "a").write_text("old")
+    monkeypatch.setattr("os.fsync", full)
+    with pytest.raises(UserError, match="No space left"):
+        write_file(tmp_path / "a", "new")
     assert [file.read_text() for file in tmp_path.iterdir()] == ["old"]

@@ -13,13 +13,11 @@ from rag_regression.assistant.reply import Fallback, Reason, Rejection, Reply, S
 from rag_regression.assistant.retrieval import Evidence, Retriever
 from rag_regression.assistant.rules import RulesTable
 from rag_regression.assistant.validators import Draft, validate_answer, validate_verdict
-from rag_regression.assistant.writer import Writer
+from rag_regression.assistant.writer import PRECEDENTS_SHOWN, Writer
 from rag_regression.kb.search import SearchIndex
 from rag_regression.trace import Query, RetrievedChunk, Trace, Triage
 
 Written = TypeVar("Written", Draft, Triage)
-
-_PRECEDENTS_SHOWN = 3
 
 
 @dataclass(frozen=True)
@@ -74,7 +72,7 @@ class Assistant:
             confidence=round(evidence.confidence, 3),
             sources=tuple(map(Source.of, evidence.cited(citations))),
             fallback=fallback,
-            precedents=tuple(near.precedent for near in evidence.neighbours[:_PRECEDENTS_SHOWN]),
+            precedents=tuple(near.precedent for near in evidence.neighbours[:PRECEDENTS_SHOWN]),
             rejections=tuple(rejections),
         )
 

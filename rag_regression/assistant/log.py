@@ -20,10 +20,6 @@ def _naive_utc(moment: datetime) -> datetime:
 Moment = Annotated[datetime, AfterValidator(_naive_utc)]
 
 
-def now() -> datetime:
-    return _naive_utc(datetime.now(UTC))
-
-
 class NullIsAbsent(BaseModel):
     """Many clients write null for a field that they have nothing for."""
 

@@ -17,7 +17,8 @@ HARMLESS_ACTIONS = ("answer", "ask_customer", "escalate")
 UNKNOWN_ISSUE = "other"
 
 _EMPTY_VERB = re.compile(r"^(?:issue|apply|grant|give|process|approve|offer|send)[_ -]")
-_DAY_SECONDS = 86_400
+# Calendar days in one of each dimension's units: a second, and a business day.
+_DAYS = {"time": 1 / 86_400, "business time": 7 / 5}
 
 
 class RulesTable:
@@ -71,4 +72,5 @@ def _is_asked_for(rule: TriageRule, action: str, request: str) -> bool:
 
 
 def _longest_days(text: str) -> float:
-    return max((q.amount[0] / _DAY_SECONDS for q in quantities(text) if q.dimension == "time"), default=0)
+    days = (q.amount[0] * _DAYS.get(q.dimension or "", 0) for q in quantities(text))
+    return round(max(days, default=0), 6)

@@ -7,6 +7,9 @@ from rag_regression.assistant.retrieval import Evidence
 from rag_regression.assistant.validators import Draft
 from rag_regression.trace import Query, Triage
 
+# To a model that triages, and to the agent who reads its verdict.
+PRECEDENTS_SHOWN = 3
+
 
 class Writer(Protocol):
     """Its drafts are not trusted. On the one retry, `refused` says what was wrong with the first."""

@@ -120,8 +120,8 @@ def serve(
     project: ProjectOption = None,
 ) -> None:
     """Serve the assistant on loopback: the target protocol at /, and /triage and /feedback."""
-    from rag_regression.review.serve import run_server
-    from rag_regression.review.serve_guard import loopback_socket
+    from rag_regression.review.serve import make_app
+    from rag_regression.review.serve_guard import loopback_socket, run_server
     from rag_regression.workflows.serving import Desk
 
     opened = open_project(project)
@@ -131,7 +131,7 @@ def serve(
         say(
             f"Serving {desk.assistant.release} at http://127.0.0.1:{listener.getsockname()[1]}/ until Ctrl-C."
         )
-        run_server(desk, listener)
+        run_server(make_app(desk), listener)
 
 
 @app.command()
@@ -204,11 +204,8 @@ def signals(
 
     opened = open_project(project)
     summary = compute_signals(opened, logs or ())
-    if sample or as_json:
-        print_json_lines(sample_for_review(opened, summary.sample) if sample else summary.current)
-        say(summary.headline())
-    else:
-        print_summary(summary)
+    rows = sample_for_review(opened, summary.sample) if sample else summary.current
+    print_summary(summary, rows if sample or as_json else None)
 
 
 @app.command()
@@ -236,9 +233,12 @@ def feedback(
 
 def _query(question: str, **customer: str | None) -> Query:
     from rag_regression.assistant.request import make_request
+    from rag_regression.files import decode_text
 
+    if question == "-":
+        question = decode_text(sys.stdin.buffer.read(2**20), "Standard input")
     return make_request(
-        query=sys.stdin.buffer.read(2**20).decode(errors="replace") if question == "-" else question,
+        query=question,
         context_constraints={key: value for key, value in customer.items() if value},
     )
 

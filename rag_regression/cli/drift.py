@@ -9,7 +9,6 @@ from rag_regression.cli.options import (
     JsonOption,
     ProjectOption,
     open_project,
-    print_json_lines,
     print_summary,
     say,
 )
@@ -36,8 +35,4 @@ def drift(
     opened = open_project(project)
     say(ingest(opened).headline())
     summary = find_drift(opened, until.date() if until else None, days)
-    if as_json:
-        print_json_lines(summary.terms)
-        say(summary.headline())
-    else:
-        print_summary(summary)
+    print_summary(summary, summary.terms if as_json else None)

@@ -2,23 +2,22 @@
 
 from __future__ import annotations
 
-import getpass
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from rag_regression.cli.mining import WhoOption
 from rag_regression.cli.options import (
     JsonOption,
     ProjectOption,
     ReleaseOption,
+    WhoOption,
     open_project,
-    print_json_lines,
     print_summary,
     say,
 )
 from rag_regression.errors import UserError
+from rag_regression.provenance import login_name
 
 if TYPE_CHECKING:
     from rag_regression.maintenance.findings import StaleFinding
@@ -51,17 +50,13 @@ def stale(
     if accept or accept_confident:
         chosen = [_named(summary.findings, name) for name in accept or ()]
         chosen += [finding for finding in summary.findings if accept_confident and finding.confident]
-        revised = accept_repairs(project, list({f.id: f for f in chosen}.values()), who or getpass.getuser())
+        revised = accept_repairs(project, list({f.id: f for f in chosen}.values()), who or login_name())
         for case in revised:
             verb = "Retired" if case.status == "retired" else "Repaired"
             say(f"{verb} {case.test_id}: version {case.version}, for {case.kb_release}.")
         if revised:
             summary = find_stale_tests(project, release)
-    if as_json:
-        print_json_lines(summary.findings)
-        say(summary.headline())
-    else:
-        print_summary(summary)
+    print_summary(summary, summary.findings if as_json else None)
     if any(finding.repair for finding in summary.findings):
         in_bulk = ", or the confident ones with `--accept-confident`" if summary.confident_repairs else ""
         say(f"Accept a repair with `rag-regression stale --accept ID`{in_bulk}.")
@@ -83,11 +78,7 @@ def mutate(
     from rag_regression.workflows.mutation import mutate_suite
 
     summary = mutate_suite(open_project(folder), release, judge)
-    if as_json:
-        print_json_lines(summary.results)
-        say(summary.headline())
-    else:
-        print_summary(summary)
+    print_summary(summary, summary.results if as_json else None)
     if (summary.score or 0) < min_score:
         raise typer.Exit(1)
 
@@ -105,11 +96,7 @@ def synthesize(
     from rag_regression.workflows.synthetic import propose_synthetic
 
     summary = propose_synthetic(open_project(folder), per_kind)
-    if as_json:
-        print_json_lines(summary.proposals)
-        say(summary.headline())
-    else:
-        print_summary(summary)
+    print_summary(summary, summary.proposals if as_json else None)
 
 
 def _named(findings: Sequence[StaleFinding], name: str) -> StaleFinding:

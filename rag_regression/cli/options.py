@@ -22,6 +22,9 @@ ProjectOption = Annotated[
     ),
 ]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON Lines.")]
+WhoOption = Annotated[
+    str | None, typer.Option("--who", metavar="NAME", help="Who is deciding. Default: your login name.")
+]
 ReleaseOption = Annotated[
     str | None, typer.Option("--release", metavar="NAME", help="The KB release. Default: the current one.")
 ]
@@ -47,9 +50,11 @@ def print_json_lines(rows: Iterable[object]) -> None:
     sys.stdout.buffer.flush()
 
 
-def print_summary(summary: StepSummary) -> None:
-    """Print a step's report, then say its headline."""
-    if report := summary.report():
+def print_summary(summary: StepSummary, json_rows: Iterable[object] | None = None) -> None:
+    """Print a step's report, or these rows in its place, then say its headline."""
+    if json_rows is not None:
+        print_json_lines(json_rows)
+    elif report := summary.report():
         from rich.console import Console
         from rich.markdown import Markdown
 

@@ -1,13 +1,12 @@
 """The command that starts the review app."""
 
-import getpass
 import sys
 from typing import Annotated
 
 import typer
 
-from rag_regression.cli.mining import WhoOption
-from rag_regression.cli.options import ProjectOption, open_project, say
+from rag_regression.cli.options import ProjectOption, WhoOption, open_project, say
+from rag_regression.provenance import login_name
 
 app = typer.Typer()
 
@@ -22,11 +21,10 @@ def review(
     project: ProjectOption = None,
 ) -> None:
     """Review proposals, label answers, accept repairs and draft replies, in a browser."""
-    from aiohttp import web
 
     from rag_regression.review.access import by_proxy, by_token, load_token
     from rag_regression.review.app import make_app
-    from rag_regression.review.serve_guard import loopback_socket
+    from rag_regression.review.serve_guard import loopback_socket, run_server
     from rag_regression.workflows.releases import resolve_release
 
     opened = open_project(project)
@@ -38,11 +36,11 @@ def review(
             guards, link = by_proxy(settings.public_url, settings), settings.public_url
         else:
             token = load_token(opened)
-            guards = by_token(token, who or getpass.getuser())
+            guards = by_token(token, who or login_name())
             link = f"http://127.0.0.1:{listener.getsockname()[1]}/?token={token}"
         application = make_app(opened, guards)
         say(f"Listening on port {listener.getsockname()[1]} until Ctrl-C. Open:")
         print(link, flush=True)
         if browser and sys.stdout.isatty() and not settings.public_url:
             typer.launch(link)
-        web.run_app(application, sock=listener, access_log=None, print=None)
+        run_server(application, listener)

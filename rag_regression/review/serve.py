@@ -1,9 +1,7 @@
 """The built-in assistant over HTTP, on loopback."""
 
 import asyncio
-import logging
 import os
-import socket
 from collections.abc import AsyncIterator, Callable
 from concurrent.futures import ThreadPoolExecutor
 
@@ -22,13 +20,6 @@ _FLUSH_S = 1
 _REFRESH_S = 60
 # Threads that wait for a model cost nothing, but more than one a core only slows local work.
 _LLM_THREADS = 64
-
-
-def run_server(desk: Desk, listener: socket.socket) -> None:
-    """Serve until interrupted or terminated, then write what is still to be logged."""
-    # aiohttp would print a request that is not HTTP, with whatever a customer wrote in it.
-    silent = logging.Logger(__name__, level=logging.CRITICAL)
-    web.run_app(make_app(desk), sock=listener, backlog=512, access_log=None, logger=silent, print=None)
 
 
 def make_app(desk: Desk) -> web.Application:

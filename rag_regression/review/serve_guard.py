@@ -1,5 +1,6 @@
 """What every loopback server here shares: its socket, and the guard that keeps other websites out."""
 
+import logging
 import os
 import re
 import socket
@@ -29,6 +30,13 @@ def same_origin(request: web.Request, origin: str) -> None:
     is_write = request.method not in ("GET", "HEAD")
     if (is_foreign and is_write) or request.headers.get("Origin", origin).lower() != origin.lower():
         raise web.HTTPForbidden(text="Requests from another origin are refused.")
+
+
+def run_server(app: web.Application, listener: socket.socket) -> None:
+    """Serve until interrupted or terminated."""
+    # aiohttp would print a request that is not HTTP, with whatever a customer wrote in it.
+    silent = logging.Logger(__name__, level=logging.CRITICAL)
+    web.run_app(app, sock=listener, backlog=512, access_log=None, logger=silent, print=None)
 
 
 def loopback_socket(port: int, *, everywhere: bool = False) -> socket.socket:

@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 from pydantic import Field, StringConstraints
 
 from rag_regression.settings.section import Section
+from rag_regression.settings.values import Severity
 
 Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=300)]
 
@@ -16,7 +17,7 @@ class TriageRule(Section):
     policy: Name = Field(description="A section id, or a document path for all of its sections.")
     issue_type: Name | None = Field(default=None, description="Unset, it is the document's file name.")
     route_to: Name | None = Field(default=None, description="Unset, it is the document's owner.")
-    severity: Literal["low", "medium", "high", "critical"] | None = Field(
+    severity: Severity | None = Field(
         default=None, description="The least severity. A request's own words can raise it."
     )
     actions: tuple[Name, ...] = Field(

@@ -5,8 +5,8 @@ from typing import Literal, Self
 from pydantic import Field, model_validator
 
 from rag_regression.settings.section import Section
+from rag_regression.settings.values import Severity
 
-_Severity = Literal["low", "medium", "high", "critical"]
 ReplyField = Literal[
     "chunks",
     "context_ids",
@@ -84,11 +84,11 @@ class TargetSettings(Section):
 class GateSettings(Section):
     """Which failures block."""
 
-    block_on_any: tuple[_Severity, ...] = Field(
+    block_on_any: tuple[Severity, ...] = Field(
         default=("high", "critical"),
         description="Severities at which any failure blocks, a judged one once it is confirmed.",
     )
-    block_on_deterministic: tuple[_Severity, ...] = Field(
+    block_on_deterministic: tuple[Severity, ...] = Field(
         default=("medium",), description="Severities at which only a failure found by rule blocks."
     )
     strict_tags: tuple[str, ...] = Field(

@@ -1,22 +1,22 @@
 """Settings for the judge and the optional LLM."""
 
-import re
 from pathlib import Path
 from typing import Literal, Self
 
-from pydantic import Field, field_validator, model_validator
+from pydantic import Field, model_validator
 
 from rag_regression.settings.section import Section
+from rag_regression.settings.values import EndpointUrl, KeyVariable
 
 
 class LlmSettings(Section):
     """An OpenAI-compatible endpoint. It is off until `model` is set, and sees only KB and sanitized text."""
 
-    base_url: str | None = Field(
+    base_url: EndpointUrl | None = Field(
         default=None, description="The endpoint, such as http://localhost:8080/v1. Default: OpenAI's."
     )
     model: str | None = Field(default=None, min_length=1, description="The model's name at that endpoint.")
-    api_key_env: str | None = Field(
+    api_key_env: KeyVariable | None = Field(
         default=None,
         description="The name of the variable that holds the key. "
         "Default: OPENAI_API_KEY for OpenAI's endpoint, and no key for any other.",
@@ -28,21 +28,6 @@ class LlmSettings(Section):
     )
     input_price: float | None = Field(default=None, ge=0, description="The price of a million prompt tokens.")
     output_price: float | None = Field(default=None, ge=0, description="The price of a million reply tokens.")
-
-    @field_validator("api_key_env")
-    @classmethod
-    def _is_a_name(cls, name: str | None) -> str | None:
-        # Capitals only: some keys are valid variable names, and messages quote this name.
-        if name is not None and not re.fullmatch(r"[A-Z_][A-Z0-9_]*", name):
-            raise ValueError("give the name of an environment variable, in capitals, and never the key")
-        return name
-
-    @field_validator("base_url")
-    @classmethod
-    def _is_a_url(cls, url: str | None) -> str | None:
-        if url is not None and not re.fullmatch(r"https?://[^\s/@?]+(/[^\s?]*)?", url):
-            raise ValueError("give an http or https URL with no password or query; a key goes in api_key_env")
-        return url
 
     @model_validator(mode="after")
     def _names_a_model(self) -> Self:

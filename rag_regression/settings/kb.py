@@ -4,8 +4,8 @@ from typing import Self
 
 from pydantic import Field, model_validator
 
-from rag_regression.settings.operations import VariableName
 from rag_regression.settings.section import Section
+from rag_regression.settings.values import EndpointUrl, KeyVariable
 
 
 class KbSettings(Section):
@@ -46,13 +46,12 @@ class EmbeddingSettings(Section):
         default="Xenova/all-MiniLM-L6-v2",
         description="The local model: a Hugging Face name or a folder. Mining always uses it.",
     )
-    base_url: str | None = Field(
+    base_url: EndpointUrl | None = Field(
         default=None,
-        pattern=r"^https?://\S+$",
         description="An OpenAI-compatible endpoint for search. It sees only KB text and sanitized text.",
     )
     remote_model: str | None = Field(default=None, description="The model to ask that endpoint for.")
-    api_key_env: VariableName | None = Field(
+    api_key_env: KeyVariable | None = Field(
         default=None, description="The name of the variable that holds that endpoint's key."
     )
 

@@ -7,7 +7,7 @@ from datetime import date, datetime
 
 from rag_regression.mining.scoring import Scored
 from rag_regression.settings.mining import MiningSettings
-from rag_regression.storage.store import Connection, Store
+from rag_regression.storage.store import Connection, Store, sql_literal
 
 # Whether the link leads into the KB is settled later, for the shortlist alone.
 _HELP_LINK = r"https?://(help|support|docs|kb|faq|knowledge)[.-]|/(kb|hc|help|docs|faq|articles?|solutions)/"
@@ -142,6 +142,5 @@ def _warehouse_with_vault(store: Store) -> Iterator[Connection]:
         with store.vault():
             pass
         with store.warehouse() as connection:
-            path = str(store.path("vault")).replace("'", "''")
-            connection.execute(f"ATTACH '{path}' AS vault (READ_ONLY)")
+            connection.execute(f"ATTACH {sql_literal(store.path('vault'))} AS vault (READ_ONLY)")
             yield connection

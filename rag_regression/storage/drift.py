@@ -12,6 +12,8 @@ from rag_regression.storage.store import Store
 # A term in a twentieth of a percent of tickets still has 25 uses among this many.
 MOST_TICKETS_A_WINDOW = 50_000
 _OPENING_CHARACTERS = 600
+# A date in the future is a mistake, and must not drag a window with it.
+HAS_REAL_DATE = "created_at <= now() + INTERVAL 2 DAY"
 
 
 class Opening(NamedTuple):
@@ -25,11 +27,10 @@ class Opening(NamedTuple):
 
 
 def ticket_dates(store: Store) -> tuple[datetime, datetime] | None:
-    """The oldest and the newest. A date in the future is a mistake, and must not drag the window with it."""
+    """The oldest and the newest."""
     with store.vault() as vault:
         [(oldest, newest)] = vault.execute(
-            "SELECT min(created_at), max(created_at) FROM raw_tickets "
-            "WHERE created_at <= now() + INTERVAL 2 DAY"
+            f"SELECT min(created_at), max(created_at) FROM raw_tickets WHERE {HAS_REAL_DATE}"
         ).fetchall()
     return (oldest, newest) if newest else None
 

@@ -1,9 +1,9 @@
 """The KB index in the warehouse, and what evidence suggestion learns from in the vault."""
 
 from collections.abc import Mapping, Sequence
-from datetime import UTC, datetime
 
 from rag_regression.kb.chunk import Chunk
+from rag_regression.provenance import now
 from rag_regression.storage.rows import write_rows
 from rag_regression.storage.store import Store
 
@@ -21,7 +21,7 @@ def replace_release(
         write_rows(connection, "kb_release_index", rows)
         connection.execute(
             "INSERT OR REPLACE INTO kb_releases VALUES (?, ?, ?, ?)",
-            [release, content_hash, model, datetime.now(UTC).replace(tzinfo=None)],
+            [release, content_hash, model, now()],
         )
 
 

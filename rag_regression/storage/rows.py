@@ -9,8 +9,6 @@ from duckdb import DuckDBPyConnection
 from pydantic import BaseModel
 from pydantic_core import to_json
 
-_BATCH_ROWS = 5000
-
 
 def write_rows(
     connection: DuckDBPyConnection,
@@ -18,11 +16,12 @@ def write_rows(
     rows: Iterable[Mapping[str, object] | BaseModel],
     *,
     on_conflict: Literal["", "OR REPLACE", "OR IGNORE"] = "",
+    batch_rows: int = 5000,
 ) -> None:
     """Insert rows by column name. An absent key is NULL; a JSON column takes a nested value or a model."""
     columns = {name: kind for name, kind, *_ in connection.execute(f"DESCRIBE {table}").fetchall()}
     remaining = iter(rows)
-    while batch := list(islice(remaining, _BATCH_ROWS)):
+    while batch := list(islice(remaining, batch_rows)):
         connection.execute(
             f"INSERT {on_conflict} INTO {table} BY NAME "
             "SELECT unnest(row) FROM (SELECT unnest(from_json($rows, $shape)) AS row)",

@@ -1,19 +1,19 @@
 """Runs in the warehouse, and their traces in the vault."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from datetime import UTC, datetime
-from itertools import islice
 
 from rag_regression.evaluation.reply import Reply
 from rag_regression.evaluation.results import CaseResult
 from rag_regression.evaluation.run import Run, RunHeader
 from rag_regression.storage.rows import read_rows, write_rows
-from rag_regression.storage.store import Connection, Store
+from rag_regression.storage.store import Store
 from rag_regression.trace import Trace
 
 # These rows are kilobytes of JSON, which DuckDB holds several times over while it parses them.
 _BATCH_ROWS = 500
 _OF_RELEASE = "($release IS NULL OR kb_release = $release)"
+_NEWEST = "QUALIFY row_number() OVER (PARTITION BY test_id ORDER BY run_id DESC) = 1"
 
 
 def save_run(store: Store, run: Run, replies: Sequence[Reply]) -> None:
@@ -27,7 +27,8 @@ def save_run(store: Store, run: Run, replies: Sequence[Reply]) -> None:
             }
             kept = [reply for reply in replies if reply.case.source_ticket_id not in erased]
             vault.execute("DELETE FROM traces WHERE run_id = ?", [run.run_id])
-            _write(vault, "traces", (filed | _trace_row(reply, started_at) for reply in kept))
+            traces = (filed | _trace_row(reply, started_at) for reply in kept)
+            write_rows(vault, "traces", traces, batch_rows=_BATCH_ROWS)
         refs = {r.case.test_id: r.case.source_ticket_id for r in kept if r.case.status == "proposed"}
         rows = (
             {**vars(result), **filed, "started_at": started_at, "ticket_ref": refs.get(result.test_id)}
@@ -39,7 +40,7 @@ def save_run(store: Store, run: Run, replies: Sequence[Reply]) -> None:
                 warehouse.execute(f"DELETE FROM {table} WHERE run_id = ?", [run.run_id])
             header = run.model_dump(include=set(RunHeader.model_fields))
             write_rows(warehouse, "runs", [header | {"started_at": started_at}])
-            _write(warehouse, "nightly_run_results", rows)
+            write_rows(warehouse, "nightly_run_results", rows, batch_rows=_BATCH_ROWS)
 
 
 def latest_results(store: Store, release: str | None = None) -> dict[str, CaseResult]:
@@ -47,8 +48,7 @@ def latest_results(store: Store, release: str | None = None) -> dict[str, CaseRe
     with store.warehouse() as warehouse:
         rows = read_rows(
             warehouse,
-            f"SELECT * FROM nightly_run_results WHERE {_OF_RELEASE} "
-            "QUALIFY row_number() OVER (PARTITION BY test_id ORDER BY run_id DESC) = 1 ORDER BY test_id",
+            f"SELECT * FROM nightly_run_results WHERE {_OF_RELEASE} {_NEWEST} ORDER BY test_id",
             {"release": release},
         )
     return {row["test_id"]: CaseResult.model_validate(row) for row in rows}
@@ -58,12 +58,18 @@ def latest_replies(
     store: Store, release: str | None = None, test_ids: Sequence[str] | None = None
 ) -> dict[str, Reply]:
     """The reply behind each of `latest_results`, unless retention has expired it."""
+    with store.warehouse() as warehouse:
+        # Of a case that was asked several times, the result is about the worst reply.
+        keys = warehouse.execute(
+            "SELECT concat_ws(' ', run_id, repeat, test_id) FROM nightly_run_results "
+            f"WHERE {_OF_RELEASE} AND ($ids IS NULL OR list_contains($ids, test_id)) {_NEWEST}",
+            {"release": release, "ids": None if test_ids is None else list(test_ids)},
+        ).fetchall()
     with store.vault() as vault:
         rows = read_rows(
             vault,
-            f"SELECT * FROM traces WHERE {_OF_RELEASE} AND ($ids IS NULL OR list_contains($ids, test_id)) "
-            "QUALIFY row_number() OVER (PARTITION BY test_id ORDER BY run_id DESC, repeat) = 1",
-            {"release": release, "ids": None if test_ids is None else list(test_ids)},
+            "FROM traces WHERE concat_ws(' ', run_id, repeat, test_id) IN (SELECT unnest(?::VARCHAR[]))",
+            [[key for (key,) in keys]],
         )
     return {row["test_id"]: Reply.model_validate(row) for row in rows}
 
@@ -80,11 +86,6 @@ def load_replies(store: Store, run_id: str, test_id: str | None = None) -> list[
             {"run": run_id, "test": test_id},
         )
     return [Reply.model_validate(row) for row in rows]
-
-
-def _write(connection: Connection, table: str, rows: Iterator[dict[str, object]]) -> None:
-    while batch := list(islice(rows, _BATCH_ROWS)):
-        write_rows(connection, table, batch)
 
 
 def _trace_row(reply: Reply, logged_at: datetime) -> dict[str, object]:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from rag_regression.cases.case import Case
 from rag_regression.maintenance.findings import StaleFinding, case_digest
 from rag_regression.maintenance.stale_topics import TicketSignal
+from rag_regression.storage.drift import HAS_REAL_DATE
 from rag_regression.storage.rows import read_rows, write_rows
 from rag_regression.storage.store import Store
 
@@ -24,30 +25,33 @@ def load_findings(store: Store, release: str) -> list[StaleFinding]:
     return [StaleFinding.model_validate(row) for row in rows]
 
 
-def close_findings(store: Store, accepted: Sequence[StaleFinding], revised: Case) -> None:
-    """Remove accepted findings of one case. Its others stay open, unless it was retired."""
-    case = {"release": accepted[0].kb_release, "digest": accepted[0].case_digest}
-    of_case = "kb_release = $release AND case_digest = $digest"
+def close_findings(store: Store, accepted: Sequence[StaleFinding], revised: Sequence[Case]) -> None:
+    """Remove accepted findings. A revised case's others stay open, unless it was retired."""
+    cases = {case.test_id: case for case in revised}
     with store.warehouse() as connection:
-        connection.execute(
-            f"DELETE FROM stale_test_report WHERE {of_case} AND ($retired OR id IN $ids)",
-            case | {"ids": [finding.id for finding in accepted], "retired": revised.status == "retired"},
-        )
-        connection.execute(
-            f"UPDATE stale_test_report SET case_digest = $new WHERE {of_case}",
-            case | {"new": case_digest(revised)},
-        )
+        for release, test_id, digest in {(f.kb_release, f.test_id, f.case_digest) for f in accepted}:
+            case, of_case = cases[test_id], "kb_release = $1 AND case_digest = $2"
+            ids = [finding.id for finding in accepted if finding.test_id == test_id]
+            connection.execute(
+                f"DELETE FROM stale_test_report WHERE {of_case} AND ($3 OR id IN $4)",
+                [release, digest, case.status == "retired", ids],
+            )
+            connection.execute(
+                f"UPDATE stale_test_report SET case_digest = $3 WHERE {of_case}",
+                [release, digest, case_digest(case)],
+            )
 
 
 def load_ticket_signals(store: Store, recent_days: int) -> list[TicketSignal]:
     """An even sample of the recent tickets and of the earlier ones. The newest ticket ends the period."""
     with store.vault() as connection:
         rows = connection.execute(
-            """
-            WITH sampled AS (
+            f"""
+            WITH dated AS (SELECT ticket_ref, created_at FROM raw_tickets WHERE {HAS_REAL_DATE}),
+            sampled AS (
                 SELECT ticket_ref,
-                       created_at > (SELECT max(created_at) FROM raw_tickets) - to_days($days) AS is_recent
-                FROM raw_tickets WHERE created_at IS NOT NULL
+                       created_at > (SELECT max(created_at) FROM dated) - to_days($days) AS is_recent
+                FROM dated
                 QUALIFY row_number() OVER (PARTITION BY is_recent ORDER BY ticket_ref) <= $limit
             )
             SELECT left(concat_ws(' ', subject, body), $characters), linked_kb_article, is_recent,

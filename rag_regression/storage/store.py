@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import hashlib
-import hmac
 import os
 import re
 import shutil
@@ -70,9 +69,6 @@ class Store:
             self._ensure_state()
             return (self.folder / "key").read_bytes().strip()
 
-    def keyed_hash(self, value: str) -> str:
-        return hmac.new(self.key, value.encode(), hashlib.sha256).hexdigest()
-
     def vault(self) -> AbstractContextManager[Connection]:
         """A transaction on the text that no person has approved."""
         return self.transaction("vault")
@@ -100,7 +96,7 @@ class Store:
     def rewrite(self, database: Database) -> None:
         """Copy the live rows to a new file. DELETE, CHECKPOINT and VACUUM all leave the bytes in place."""
         with self.locked(), self._open(database) as connection, self._new_file(database) as draft:
-            connection.execute(f"CHECKPOINT; ATTACH {_literal(draft)} AS fresh")
+            connection.execute(f"CHECKPOINT; ATTACH {sql_literal(draft)} AS fresh")
             connection.execute(f"COPY FROM DATABASE {database} TO fresh; DETACH fresh")
             connection.close()
 
@@ -204,5 +200,5 @@ def _connect(path: Path, *, read_only: bool = False) -> Connection:
             return connection
 
 
-def _literal(path: Path) -> str:
+def sql_literal(path: Path) -> str:
     return "'" + str(path).replace("'", "''") + "'"

@@ -6,7 +6,7 @@ again whenever any of them changes.
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from datetime import UTC, datetime, timedelta
+from datetime import datetime, timedelta
 from itertools import groupby, islice
 from operator import itemgetter
 from pathlib import Path
@@ -15,6 +15,7 @@ import pyarrow as pa
 from duckdb import DuckDBPyConnection
 
 from rag_regression.progress import progress_bar
+from rag_regression.provenance import now
 from rag_regression.settings.tickets import TicketSettings
 from rag_regression.tickets import phrases
 from rag_regression.tickets.parts import Part
@@ -61,7 +62,7 @@ class _Merge:
         self._assistant_tags = [tag.lower() for tag in settings.assistant_tags]
         # Strictly later than every stored row, so that readers can keep it as a watermark.
         latest = self._db.execute("SELECT max(ingested_at) FROM raw_tickets").fetchall()[0][0] or datetime.min
-        self._now = max(datetime.now(UTC).replace(tzinfo=None), latest + timedelta(microseconds=1))
+        self._now = max(now(), latest + timedelta(microseconds=1))
 
     def run(self) -> Merged:
         before = self._count("raw_tickets")

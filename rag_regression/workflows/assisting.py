@@ -5,7 +5,6 @@ from base64 import b64decode
 from collections.abc import Callable, Sequence
 
 import numpy as np
-from pydantic import ValidationError
 
 from rag_regression.assistant.assistant import Assistant
 from rag_regression.assistant.extractive import ExtractiveWriter
@@ -15,8 +14,7 @@ from rag_regression.assistant.rules import RulesTable
 from rag_regression.assistant.steering import Casebook
 from rag_regression.assistant.tuning import Tuning
 from rag_regression.assistant.writer import Writer
-from rag_regression.errors import UserError, explain_invalid
-from rag_regression.files import read_text
+from rag_regression.files import read_json
 from rag_regression.kb.search import SearchIndex
 from rag_regression.project import Project
 from rag_regression.workflows.indexing import open_index
@@ -50,12 +48,7 @@ def load_threshold(project: Project, embedding_model: str) -> float:
         return settings.min_confidence
     if not path.exists():
         return STARTING_THRESHOLD
-    try:
-        tuning = Tuning.model_validate_json(read_text(path, limit=2**20))
-    except ValidationError as error:
-        raise UserError(
-            f"{path}: {explain_invalid(error, Tuning)}. Delete it, and run `rag-regression tune`."
-        ) from None
+    tuning = read_json(path, Tuning, "Delete it, and run `rag-regression tune`.")
     return tuning.min_confidence if tuning.embedding_model == embedding_model else STARTING_THRESHOLD
 
 
@@ -68,8 +61,7 @@ def unmatched_rules(project: Project, assistant: Assistant) -> list[str]:
 def open_precedents(project: Project, index: SearchIndex) -> Casebook | None:
     """The precedents that hold under this release's policies, or None if there are none."""
     settings = project.settings.assistant.precedents
-    # The key is looked for first, so that a checkout with no state never loads DuckDB.
-    if not (settings.enabled and (project.paths.state / "key").exists() and project.store.exists):
+    if not (settings.enabled and project.has_state):
         return None
     from rag_regression.storage.precedents import load_precedents
 
@@ -88,10 +80,9 @@ def _open_writer(project: Project, rules: RulesTable) -> Writer:
     settings = project.settings
     if settings.assistant.use_llm and settings.llm.model:
         from rag_regression.assistant.generative import GenerativeWriter
-        from rag_regression.inference.llm import open_llm
+        from rag_regression.inference.llm import Llm
 
-        if llm := open_llm(settings.llm):
-            return GenerativeWriter(settings.llm.model, llm, rules, _redactor(project))
+        return GenerativeWriter(settings.llm.model, Llm(settings.llm), rules, _redactor(project))
     return ExtractiveWriter(rules)
 
 
@@ -105,5 +96,7 @@ def _redactor(project: Project) -> Callable[[Sequence[str]], list[str]]:
 def _version(project: Project, threshold: float, precedents: Casebook | None) -> str:
     """Changes with anything but the KB's content that could change a reply."""
     settings = project.settings.model_dump_json(include={"assistant", "kb", "embedding"})
+    if project.settings.assistant.use_llm:
+        settings += project.settings.llm.model or ""
     refs = [precedent.ticket_ref for precedent in precedents.precedents] if precedents else []
     return "built-in-" + hashlib.sha256(f"{settings}{threshold}{refs}".encode()).hexdigest()[:8]

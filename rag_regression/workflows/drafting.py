@@ -7,11 +7,12 @@ from uuid import uuid4
 from pydantic import JsonValue, ValidationError
 
 from rag_regression.assistant.assistant import Assistant
-from rag_regression.assistant.log import Feedback, LogEntry, now
+from rag_regression.assistant.log import Feedback, LogEntry
 from rag_regression.assistant.reply import Reply
 from rag_regression.assistant.request import Request, make_request
 from rag_regression.errors import UserError, explain_invalid
 from rag_regression.project import Project
+from rag_regression.provenance import now
 from rag_regression.storage.served import append_entries, save_feedback
 
 

@@ -7,7 +7,6 @@ from datetime import date, datetime, time, timedelta
 from itertools import islice
 from typing import TYPE_CHECKING
 
-from rag_regression.cases.files import load_cases
 from rag_regression.files import write_file
 from rag_regression.language.phrases import phrases
 from rag_regression.language.words import words
@@ -16,7 +15,8 @@ from rag_regression.reports.drift import DriftTerm, drift_html, drift_markdown
 from rag_regression.storage.drift import Opening, replace_drift_terms, ticket_dates, ticket_openings
 from rag_regression.storage.tickets import load_tickets
 from rag_regression.tickets.cleaning import clean_text
-from rag_regression.workflows.releases import list_releases, load_release, resolve_release
+from rag_regression.workflows.proposals import filed_cases
+from rag_regression.workflows.releases import list_releases, load_release
 from rag_regression.workflows.sanitizing import open_sanitizer
 from rag_regression.workflows.step import StepSummary
 
@@ -86,10 +86,9 @@ def find_drift(project: Project, until: date | None = None, days: int | None = N
     wanted = {rising.term for rising, _ in found}
     in_kb = None
     if list_releases(project):
-        kb = load_release(project, resolve_release(project, None))
+        kb = load_release(project, None)
         in_kb = _used_in(wanted, (chunk.text for chunk in kb.chunks))
-    cases = load_cases(project.paths.cases) if project.paths.cases.exists() else []
-    in_suite = _used_in(wanted, (case.query for case in cases if case.status == "approved"))
+    in_suite = _used_in(wanted, (case.query for case in filed_cases(project) if case.status == "approved"))
     terms = tuple(
         DriftTerm(
             rank=rank,

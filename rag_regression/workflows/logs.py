@@ -5,11 +5,9 @@ from collections.abc import Iterator, Sequence
 from datetime import UTC, date, datetime
 from pathlib import Path
 
-from pydantic import ValidationError
-
 from rag_regression.assistant.log import LogEntry
-from rag_regression.errors import UserError, explain_invalid
-from rag_regression.files import read_text
+from rag_regression.errors import UserError
+from rag_regression.files import numbered_json_lines
 from rag_regression.storage.served import link_tickets, served_entries
 from rag_regression.storage.store import Store
 from rag_regression.storage.tickets import add_tickets, ticket_ref
@@ -38,23 +36,13 @@ def read_log(path: Path) -> Iterator[Line]:
     if not files:
         raise UserError(f"{path} holds no .jsonl file. Name the log itself, or the folder that it is in.")
     for file in files:
-        lines = read_text(file).split("\n")
-        changed = datetime.fromtimestamp(file.stat().st_mtime, UTC)
-        # One at a time: as models, all of a log's entries would take ten times its size.
-        for number, line in enumerate(lines, start=1):
-            if line.strip():
-                entry = _read_entry(line, f"{file}, line {number}")
-                yield f"{file.name}:{number}", entry, (entry.logged_at or changed).date()
-
-
-def _read_entry(line: str, place: str) -> LogEntry:
-    try:
-        entry = LogEntry.model_validate_json(line)
-    except ValidationError as error:
-        raise UserError(f"{place}: {explain_invalid(error, LogEntry)}.") from None
-    if not entry.model_fields_set - {"id", "logged_at"}:
-        raise UserError(f"{place}: it has no field of a trace, such as answer or citations.")
-    return entry
+        for number, entry in numbered_json_lines(file, LogEntry):
+            if not entry.model_fields_set - {"id", "logged_at"}:
+                raise UserError(
+                    f"{file}, line {number}: it has no field of a trace, such as answer or citations."
+                )
+            moment = entry.logged_at or datetime.fromtimestamp(file.stat().st_mtime, UTC)
+            yield f"{file.name}:{number}", entry, moment.date()
 
 
 def add_candidates(store: Store, log: str, entries: Sequence[LogEntry]) -> int:

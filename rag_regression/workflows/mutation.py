@@ -25,7 +25,7 @@ from rag_regression.workflows.assisting import open_assistant
 from rag_regression.workflows.indexing import open_index
 from rag_regression.workflows.judging import open_judge
 from rag_regression.workflows.releases import resolve_release
-from rag_regression.workflows.staleness import approved_cases, keeps_reports
+from rag_regression.workflows.staleness import approved_cases
 from rag_regression.workflows.step import StepSummary
 from rag_regression.workflows.targets import uses_built_in
 
@@ -93,7 +93,7 @@ def mutate_suite(project: Project, release: str | None = None, judge: str | None
     in_replies = [mutant for reply in on_target for mutant in reply_mutants(reply)]
     results = [try_kb_mutant(mutant, assistant_on, graded) for mutant in track(in_kb, "KB mutants")]
     results += [try_reply_mutant(mutant, index.kb, graded) for mutant in track(in_replies, "Reply mutants")]
-    if keeps_reports(project):
+    if project.may_store:
         replace_mutants(project.store, release, results)
     outcomes = Counter(result.outcome for result in results)
     scored = len(results) - outcomes["no_effect"]

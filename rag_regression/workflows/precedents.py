@@ -4,7 +4,6 @@ import hashlib
 import os
 from base64 import b64encode
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from textwrap import shorten
 
 from rag_regression.assistant.precedents import Precedent, resolution_kind
@@ -12,7 +11,7 @@ from rag_regression.kb.ids import section_id_of
 from rag_regression.kb.search import SearchIndex
 from rag_regression.mining.evidence import linked_evidence
 from rag_regression.privacy.sanitizer import Sanitizer
-from rag_regression.progress import track
+from rag_regression.progress import track_in_threads
 from rag_regression.project import Project
 from rag_regression.settings.privacy import PrivacySettings
 from rag_regression.storage import precedents as table
@@ -78,12 +77,7 @@ def _work(project: Project, release: str, items: Sequence[str]) -> list[str]:
         ).model_dump_json()
 
     # Most of the time goes to models, which run outside the interpreter's lock.
-    pool = ThreadPoolExecutor(os.cpu_count())
-    try:
-        futures = [pool.submit(read, item) for item in items]
-        return [future.result() for future in track(futures, "Building precedents")]
-    finally:
-        pool.shutdown(cancel_futures=True)
+    return list(track_in_threads(read, items, "Building precedents", os.cpu_count()))
 
 
 def _commit(project: Project, release: str, results: Sequence[str]) -> PrecedentSummary:

@@ -6,15 +6,15 @@ from pathlib import Path
 
 from pydantic import Field
 
-from rag_regression.assistant.log import now
 from rag_regression.kb.knowledge_base import KnowledgeBase
 from rag_regression.maintenance.signals import BASELINE_DAYS, Signal, Tally, cited_by
 from rag_regression.maintenance.signals_sample import Drawn, WeeklySample
 from rag_regression.project import Project
+from rag_regression.provenance import today
 from rag_regression.reports.markup import markdown_table
 from rag_regression.storage.served import save_signals
 from rag_regression.workflows.logs import SERVED, Line, add_candidates, read_log, read_served
-from rag_regression.workflows.releases import list_releases, load_release, resolve_release
+from rag_regression.workflows.releases import list_releases, load_release
 from rag_regression.workflows.step import StepSummary
 
 # Feedback comes late, so these days of the served log are counted again on every run.
@@ -60,10 +60,9 @@ class SignalsSummary(StepSummary):
 def compute_signals(project: Project, logs: Sequence[Path] = ()) -> SignalsSummary:
     """Over `logs` if any are given, else over the served log and those that settings name.
 
-    A folder that is not a project gets the figures, and nothing is stored in it.
+    A fresh clone, or a folder that is not a project, gets the figures, and nothing is stored in it.
     """
     settings = project.settings.assistant.signals
-    stores = project.is_set_up
     kb = _current_kb(project)
     replies = candidates = 0
     signals: list[Signal] = []
@@ -81,13 +80,13 @@ def compute_signals(project: Project, logs: Sequence[Path] = ()) -> SignalsSumma
             sample.offer(reply, entry, day)
             if tally.add(entry, day):
                 bad.append(entry)
-        candidates += add_candidates(project.store, log, bad) if stores else 0
+        candidates += add_candidates(project.store, log, bad) if project.may_store else 0
         found = [signal for signal in tally.signals() if signal.day >= first_day]
         signals += found
         current += _current(found)
         drawn += sample.drawn()
         sample_rows += [_sample_row(log, one, tally) for one in sample.drawn()]
-    if stores:
+    if project.may_store:
         save_signals(project.store, signals, sample_rows)
     return SignalsSummary(
         replies=replies,
@@ -131,7 +130,7 @@ def _sources(project: Project, logs: Sequence[Path]) -> dict[str, tuple[Iterable
         by_name.setdefault(f"{path.name}/" if path.is_dir() else path.name, []).append(path)
     sources = {name: (_lines(same_name), date.min) for name, same_name in by_name.items()}
     if not logs and project.is_set_up:
-        first_day = now().date() - timedelta(days=_RECOUNTED_DAYS)
+        first_day = today() - timedelta(days=_RECOUNTED_DAYS)
         sources[SERVED] = (read_served(project.store, first_day - timedelta(days=BASELINE_DAYS)), first_day)
     return sources
 
@@ -141,9 +140,7 @@ def _lines(paths: Sequence[Path]) -> Iterable[Line]:
 
 
 def _current_kb(project: Project) -> KnowledgeBase:
-    return (
-        load_release(project, resolve_release(project, None)) if list_releases(project) else KnowledgeBase(())
-    )
+    return load_release(project, None) if list_releases(project) else KnowledgeBase(())
 
 
 def _current(signals: Sequence[Signal]) -> list[Signal]:

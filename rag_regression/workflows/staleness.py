@@ -18,11 +18,12 @@ from rag_regression.maintenance.stale_topics import topic_findings
 from rag_regression.maintenance.whereabouts import Whereabouts
 from rag_regression.progress import track
 from rag_regression.project import Project
+from rag_regression.provenance import today
 from rag_regression.reports.markup import escape_markdown
 from rag_regression.storage import stale as stored
 from rag_regression.trace import Trace
 from rag_regression.workflows.decisions import StaleRevisionError, revise_case
-from rag_regression.workflows.proposals import filed_cases, now
+from rag_regression.workflows.proposals import filed_cases
 from rag_regression.workflows.releases import list_releases, load_release, release_order, resolve_release
 from rag_regression.workflows.step import StepSummary
 
@@ -60,7 +61,7 @@ def find_stale_tests(project: Project, release: str | None = None) -> StaleSumma
         (found.model_copy(update={"kb_release": release}) for found in _examine(project, release, cases)),
         key=lambda found: (kinds.index(found.kind), found.test_id),
     )
-    if keeps_reports(project):
+    if project.may_store:
         stored.replace_findings(project.store, release, findings)
     return StaleSummary(
         kb_release=release,
@@ -80,11 +81,6 @@ def stale_findings(project: Project, release: str | None = None) -> list[StaleFi
     return [finding for finding in findings if finding.case_digest in digests]
 
 
-def accept_repair(project: Project, finding: StaleFinding, who: str) -> Case:
-    """Rewrite the case as its next version, for the finding's release."""
-    return accept_repairs(project, [finding], who)[0]
-
-
 def accept_repairs(project: Project, findings: Sequence[StaleFinding], who: str) -> list[Case]:
     """Rewrite each case once, however many findings it has. All are checked before any is written."""
     by_case = defaultdict(list)
@@ -95,8 +91,8 @@ def accept_repairs(project: Project, findings: Sequence[StaleFinding], who: str)
     revised = []
     for old, new, accepted in track(planned, "Repairing cases"):
         revised.append(revise_case(project, old, new, who, " ".join(f.problem for f in accepted)))
-        if project.store.exists:
-            stored.close_findings(project.store, accepted, revised[-1])
+    if project.store.exists:
+        stored.close_findings(project.store, findings, revised)
     return revised
 
 
@@ -107,11 +103,6 @@ def approved_cases(project: Project, release: str) -> list[Case]:
         for case in filed_cases(project)
         if case.status == "approved" and release_order(case.kb_release or release) <= release_order(release)
     ]
-
-
-def keeps_reports(project: Project) -> bool:
-    """False in a fresh clone, where the committed files are all that there is."""
-    return project.is_set_up and not project.store.is_lost
 
 
 def _examine(project: Project, release: str, cases: Sequence[Case]) -> Iterator[StaleFinding]:
@@ -142,7 +133,7 @@ def _examine(project: Project, release: str, cases: Sequence[Case]) -> Iterator[
     for case in track(cases, "Examining cases"):
         yield from evidence_findings(case, whereabouts, entails)
         yield from answerable_findings(case, whereabouts, ask)
-        yield from overdue_findings(case, now().date(), settings.review_every_days)
+        yield from overdue_findings(case, today(), settings.review_every_days)
     yield from duplicate_findings(cases, embed, settings.duplicate_similarity)
     if project.store.exists:
         yield from topic_findings(cases, kb, stored.load_ticket_signals(project.store, settings.recent_days))

@@ -3,7 +3,6 @@
 from rag_regression.assistant.retrieval import Retriever, wordings
 from rag_regression.assistant.tuning import Tuning, best_threshold, error_rates
 from rag_regression.cases.case import Case
-from rag_regression.cases.files import load_cases
 from rag_regression.errors import UserError
 from rag_regression.files import write_file
 from rag_regression.kb.ids import covers
@@ -12,7 +11,8 @@ from rag_regression.project import Project
 from rag_regression.reports.markup import markdown_table
 from rag_regression.trace import Query
 from rag_regression.workflows.assisting import open_assistant
-from rag_regression.workflows.releases import release_order, resolve_release
+from rag_regression.workflows.releases import resolve_release
+from rag_regression.workflows.staleness import approved_cases
 from rag_regression.workflows.step import StepSummary
 
 _MIN_CASES = 3
@@ -50,11 +50,7 @@ def tune_threshold(
     project: Project, release: str | None = None, wrong_answer_cost: float = 1.0
 ) -> TuningSummary:
     release = resolve_release(project, release)
-    cases = [
-        case
-        for case in load_cases(project.paths.cases)
-        if case.status == "approved" and release_order(case.kb_release or release) <= release_order(release)
-    ]
+    cases = approved_cases(project, release)
     retriever = open_assistant(project, release).retriever
     trials = [_try(case, retriever) for case in track(cases, "Retrieving")]
     answer, abstain = (

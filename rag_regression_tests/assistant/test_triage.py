@@ -22,6 +22,7 @@ def test_a_rule_gives_the_type_route_severity_and_action(ask):
         (REFUND_REQUEST, {"plan": "starter"}),
         (REFUND_REQUEST, {}),
         (REFUND_REQUEST.replace("5 days", "two months"), {"plan": "pro"}),
+        (REFUND_REQUEST.replace("5 days", "25 business days"), {"plan": "pro"}),
     ],
 )
 def test_a_request_that_the_rule_may_not_cover_is_escalated(ask, question, customer):

@@ -1,3 +1,4 @@
+import io
 import json
 
 import pytest
@@ -95,3 +96,9 @@ def test_two_configurations_are_compared_in_one_command(make_project, cli):
     assert json.loads(compare("synonyms.toml").out)["fixed"] == ["case-0"]
     assert json.loads(compare("synonyms.toml", "strict.toml").out)["new_failures"] == ["case-0"]
     assert "did you mean 'min_confidence'" in compare("typo.toml").err
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_a_piped_question_is_read_however_it_was_saved(make_project, cli, monkeypatch, encoding):
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(REFUND_QUESTION.encode(encoding))))
+    assert "30 days" in cli("ask", "-", "--project", make_project(files=KB).root).out

@@ -9,7 +9,7 @@ import pytest
 from rag_regression.cases.files import load_cases
 from rag_regression.errors import UserError
 from rag_regression.workflows.intake import ingest
-from rag_regression.workflows.staleness import accept_repair, find_stale_tests, stale_findings
+from rag_regression.workflows.staleness import accept_repairs, find_stale_tests, stale_findings
 
 RULE = "Enterprise customers can request a full refund within 45 days of the contract start date."
 STANDARD = "## Standard\n\nStarter customers can request a full refund within 14 days of the first charge.\n"
@@ -52,7 +52,7 @@ def only(project):
 
 
 def accepted(project, finding):
-    revised = accept_repair(project, finding, "tester")
+    (revised,) = accept_repairs(project, [finding], "tester")
     assert revised in load_cases(project.paths.cases)
     assert (revised.version, revised.kb_release) == (2, "v2")
     assert find_stale_tests(project).findings == ()
@@ -107,7 +107,7 @@ def test_a_fact_that_vanished_has_no_repair(released):
     finding = only(project)
     assert (finding.kind, finding.repair) == ("fact_changed", None)
     with pytest.raises(UserError, match="no repair"):
-        accept_repair(project, finding, "tester")
+        accept_repairs(project, [finding], "tester")
 
 
 @pytest.mark.parametrize("old_release_is_kept", [True, False])
@@ -175,7 +175,7 @@ def test_of_two_duplicates_the_weaker_is_retired(released):
     assert (finding.test_id, finding.item, finding.confident) == ("a-weak", "strong", True)
     (project.paths.cases / "strong.json").unlink()
     with pytest.raises(UserError, match="no duplicate now"):
-        accept_repair(project, finding, "tester")
+        accept_repairs(project, [finding], "tester")
 
 
 def test_an_abstention_that_a_new_article_answers(released):
@@ -197,13 +197,14 @@ def test_an_overdue_review_is_settled_by_accepting_it(released):
     accepted(project, finding)
 
 
-def test_tickets_show_a_quiet_topic_and_a_severity_that_is_too_low(released):
+@pytest.mark.parametrize("misdated", [[], [{"body": "Hello", "created_at": "2062-09-01T00:00:00Z"}]])
+def test_tickets_show_a_quiet_topic_and_a_severity_that_is_too_low(released, misdated):
     def tickets(count, body, month, csat):
         return [{"body": body, "created_at": f"2026-{month}-01T00:00:00Z", "csat": csat}] * count
 
     rows = tickets(15, "Where are European workspaces hosted?", "01", 5)
     rows += tickets(15, "I want a refund of our Enterprise contract", "09", 1)
-    rows += tickets(30, "Lovely weather", "09", 5)
+    rows += tickets(30, "Lovely weather", "09", 5) + misdated
     inbox = "\n".join(json.dumps(row | {"ticket_id": str(n)}) for n, row in enumerate(rows))
     hosted = case("hosted", id_="hosting.md#location", quote=None, facts=[])
     project = released({}, case(severity="medium"), hosted, files={"inbox/t.jsonl": inbox})
@@ -219,7 +220,7 @@ def test_a_repair_never_overwrites_a_later_edit(released):
     (project.paths.cases / "refund.json").write_text(edited)
     assert stale_findings(project) == []
     with pytest.raises(UserError, match="has changed"):
-        accept_repair(project, finding, "tester")
+        accept_repairs(project, [finding], "tester")
     assert (project.paths.cases / "refund.json").read_text() == edited
 
 
@@ -232,7 +233,7 @@ def test_the_queue_keeps_a_cases_other_findings_and_gains_none_twice(released):
     for left in (2, 1):
         queue = stale_findings(project)
         assert len(queue) == left
-        revised = accept_repair(project, queue[0], "tester")
+        (revised,) = accept_repairs(project, [queue[0]], "tester")
     assert (revised.version, stale_findings(project)) == (3, [])
 
 

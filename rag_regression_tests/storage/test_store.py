@@ -112,3 +112,10 @@ def test_migrations_apply_once_and_whole_and_a_newer_database_is_refused(noted, 
         assert notes(Project.open(noted.root)) == notes(Project.open(noted.root)) == ["kept", "migrated"]
     with pytest.raises(UserError, match="schema version 900"):
         notes(Project.open(noted.root))
+
+
+def test_an_empty_state_folder_that_was_made_for_us_becomes_private(project):
+    project.paths.state.mkdir()
+    project.paths.state.chmod(0o755)
+    with project.store.vault():
+        assert project.paths.state.stat().st_mode & 0o777 == 0o700

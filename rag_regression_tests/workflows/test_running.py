@@ -116,3 +116,10 @@ def test_a_failure_approved_knowingly_is_known_until_it_changes(nightly, target)
     assert SUITE.run(project, "v2").exit_code == 1
     drop_known_failure(project, "a")
     assert json.loads(project.paths.baseline.read_text())["results"] == []
+
+
+def test_the_latest_reply_of_a_repeated_case_is_the_one_that_its_result_is_about(nightly, target, cli):
+    project, answers = nightly([case_data("a")]), iter(["You have 45 days.", "You have 9 days."])
+    target.script = lambda request: good_reply(kb_release="v2", answer=next(answers))
+    assert cli("run", "--repeat", 2, "--concurrency", 1, "--project", project.root).code == 1
+    assert latest_traces(project.store)["a"].answer == "You have 9 days."
