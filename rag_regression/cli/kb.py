@@ -32,13 +32,18 @@ def snapshot(
 @app.command()
 def chunks(
     folder: Annotated[
-        str, typer.Argument(metavar="DIR", help="A folder of articles, an export, or the name of a release.")
-    ],
+        str | None,
+        typer.Argument(
+            metavar="[DIR]",
+            help="A folder of articles, an export, or a release. Default: the current release.",
+        ),
+    ] = None,
     project: ProjectOption = None,
 ) -> None:
     """Print a JSON line for each chunk."""
-    from rag_regression.workflows.releases import resolve_kb
+    from rag_regression.workflows.releases import resolve_kb, resolve_release
 
-    kb = resolve_kb(open_project(project), folder)
+    opened = open_project(project)
+    kb = resolve_kb(opened, folder or resolve_release(opened, None))
     print_json_lines(kb.chunks)
     say(f"{len(kb.chunks):,} chunks of {len(kb.doc_ids):,} articles.")

@@ -11,6 +11,7 @@ import typer
 
 from rag_regression.cli.options import JsonOption, ProjectOption, open_project, print_json_lines, say
 from rag_regression.errors import UserError
+from rag_regression.language.plurals import counted
 
 if TYPE_CHECKING:
     from rag_regression.mining.proposal import Proposal
@@ -43,7 +44,7 @@ def mine(
 
     project = open_project(folder)
     resolve_release(project, None)
-    say(ingest(project).headline())
+    say(ingest(project).brief())
     summary = propose_cases(project, top)
     found = latest_proposals(project, top)
     if as_json:
@@ -74,7 +75,7 @@ def proposals(as_json: JsonOption = False, folder: ProjectOption = None) -> None
         print_json_lines(map(_as_row, found))
     else:
         _print_proposals(found)
-    say(f"{len(found):,} proposals await review.")
+    say(f"{counted(len(found), 'proposal')} to review.")
 
 
 @app.command()
@@ -104,9 +105,11 @@ def approve(
     if chosen:
         approval = approve_many(project, chosen, who=who or getpass.getuser())
         approved, refused = approval.approved, refused | approval.refused
-    say(f"Approved {len(approved):,} cases, which are in {project.paths.cases}.")
+    say(f"Approved {counted(len(approved), 'case')} into {project.paths.cases}.")
     if known_failures and approved:
         say(f"{_record_failures(project, approved):,} of them fail today, and are known failures.")
+    elif approved:
+        say("Next: `rag-regression run`, then `rag-regression baseline accept` to let today's failures pass.")
     _stop_if_refused(refused)
 
 
@@ -133,7 +136,7 @@ def reject(
             )
         except UserError as error:
             refused[proposal.test_id] = error
-    say(f"Rejected {sum(proposal.test_id not in refused for proposal in chosen):,} proposals.")
+    say(f"Rejected {counted(sum(proposal.test_id not in refused for proposal in chosen), 'proposal')}.")
     _stop_if_refused(refused)
 
 
@@ -179,7 +182,7 @@ def show_decisions(
             for d in found
         ]
         print(plain_table(("When (UTC)", "Who", "Action", "Case", "Reason", "Changed"), rows))
-    say(f"{len(found):,} decisions.")
+    say(f"{counted(len(found), 'decision')}.")
 
 
 @app.command()

@@ -69,7 +69,7 @@ _CARRIES_ON = re.compile(
     r"it|this|that|these|they|he|she|same)\b",
     re.I,
 )
-_BARE_QUESTION = re.compile(r"(?:why|what|how|when|where)\b.{0,40}\?", re.IGNORECASE)
+_BARE_QUESTION = re.compile(r"(?:why|what|how|when|where|who|which)\b.{0,40}\?", re.IGNORECASE)
 
 
 def question_of(subject: str | None, body: str | None) -> str:

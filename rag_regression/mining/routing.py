@@ -4,7 +4,7 @@ import re
 from datetime import date
 from typing import Literal
 
-from rag_regression.assistant.intents import reason_for_person
+from rag_regression.assistant.intents import reason_for_person, requests_action
 from rag_regression.mining.candidate import Candidate
 from rag_regression.settings.mining import plain_tag
 
@@ -61,6 +61,10 @@ _LOOKED_UP = _cue(
     r"(?:i|we)(?:'ve| have)? (?:just )?(?:checked|looked (?:at|into|up)|reviewed|pulled up) your "
     r"(?:account|order|invoice|subscription|workspace|records?|logs)"
 )
+_ACTED = _cue(
+    r"(?:i|we)(?:'ve| have)? (?:just |now )?(?:refunded|credited|cancell?ed|closed|deleted|unlocked|reset|"
+    r"(?:issued|processed) (?:a|the|your))"
+)
 _NOT_ADVISED = _cue(r"legal advice|(?:to|with) (?:our|the) legal team")
 
 
@@ -97,7 +101,8 @@ def reason_to_hand_over(candidate: Candidate) -> HandOver | None:
     if asked == "sensitive" or _NOT_ADVISED.search(candidate.resolution):
         return "sensitive"
     looked_up = _tagged(candidate, "account-specific") or _LOOKED_UP.search(candidate.resolution)
-    return "account-specific" if asked == "needs_account_data" or looked_up else None
+    acted = _ACTED.search(candidate.resolution) and requests_action(candidate.question)
+    return "account-specific" if asked == "needs_account_data" or looked_up or acted else None
 
 
 def _tagged(candidate: Candidate, *tags: str) -> bool:

@@ -1,6 +1,7 @@
 """The shortlisted tickets side by side: their clusters, their value, and what the suite already covers."""
 
 import re
+from collections import Counter
 from collections.abc import Collection, Sequence
 
 import numpy as np
@@ -97,9 +98,14 @@ class Shortlist:
             for c, has_link in zip(self.candidates, on_topic, strict=True)
         ]
         room = np.zeros(self.clusters.max() + 1, dtype=np.intp)
-        room[self.clusters] = np.where(
-            self.cluster_tickets < _EARNS_A_SECOND_CASE, 1, self._settings.per_cluster
-        )
+        earns_more = (self.cluster_tickets >= _EARNS_A_SECOND_CASE) | self._is_linked_apart()
+        room[self.clusters] = np.where(earns_more, self._settings.per_cluster, 1)
         categories = [self.categories(row) for row in range(len(self.candidates))]
         merit = np.where(left_out, -np.inf, self._own_score + readiness)
         return Selection(self.vectors, merit, self._recurrence, self.clusters, room, categories, budget)
+
+    def _is_linked_apart(self) -> Mask:
+        """Whether agents answered the ticket's cluster from different places, so that it is two questions."""
+        linked = {(int(at), c.linked_ids) for at, c in zip(self.clusters, self.candidates, strict=True)}
+        ways = Counter(cluster for cluster, ids in linked if ids)
+        return np.array([ways[cluster] > 1 for cluster in self.clusters.tolist()])

@@ -9,16 +9,20 @@ from pydantic import TypeAdapter
 from rag_regression.settings.tickets import TicketSettings
 from rag_regression.storage.rows import read_rows, write_rows
 from rag_regression.storage.store import Store
-from rag_regression.tickets.problems import MAX_LISTED_ROWS, NO_TEXT, Problem
+from rag_regression.tickets.problems import MAX_LISTED_ROWS, Problem
 from rag_regression.tickets.ticket import Ticket
 
 _FIELDS = ", ".join(f"{name} := {name}" for name in Ticket.model_fields if name not in ("tags", "messages"))
 _AS_JSON = (
     f"to_json(struct_pack({_FIELDS}, tags := coalesce(tags, []), messages := coalesce(messages, '[]')))"
 )
+_NO_CUSTOMER = (
+    "it has no customer text: none of its messages is marked as a customer's, "
+    "as when an agent or a campaign wrote first and the export has no reply"
+)
 _NO_TICKET = (
-    "these are comments, ratings or metrics without their tickets, and hold no ticket text of their own; "
-    "add the tickets export, and they will be joined to it"
+    "these read as comments, ratings or metrics without their tickets; add the tickets export and they "
+    "will be joined to it, or if they are tickets, name their text column under [tickets.columns] as body"
 )
 
 
@@ -85,7 +89,7 @@ def waiting_parts(connection: DuckDBPyConnection) -> list[Problem]:
         ) GROUP BY ALL ORDER BY ALL"""
     ).fetchall()
     return [
-        Problem(file, "row", NO_TEXT if is_ticket else _NO_TICKET, tuple(at), count)
+        Problem(file, "row", _NO_CUSTOMER if is_ticket else _NO_TICKET, tuple(at), count)
         for file, is_ticket, at, count in rows
     ]
 

@@ -8,6 +8,14 @@ from rag_regression.settings.tickets import Column
 from rag_regression.tickets.collector import Helpdesk
 from rag_regression.tickets.values import squash
 
+
+def _compounds(owners: str, nouns: str) -> str:
+    """Headers that people coin, such as "Customer's question" and "Our answer"."""
+    return ", ".join(
+        f"{owner}{s} {noun}" for owner in owners.split() for noun in nouns.split() for s in ("", "s")
+    )
+
+
 _JIRA_KEYS = "issue key, work item key, clave de incidencia, vorgangsschlüssel, clé de ticket, chave do item"
 # Best first: Jira has both "Issue key" and "Issue id", and a comments table both "ticket_id" and "id".
 _NAMES = {
@@ -18,10 +26,16 @@ _NAMES = {
     "short description, betreff, zusammenfassung, asunto, resumen, objet, sujet, résumé, assunto, resumo",
     "body": "body, description, ticket description, case description, issue description, description text, "
     "customer message, question, ticket body, ticket text, message body, body text, message, text, content, "
-    "details, query, inquiry, problem, beschreibung, descripción, descrição",
+    "details, query, inquiry, enquiry, problem, complaint, beschreibung, frage, nachricht, descripción, "
+    "pregunta, mensaje, descrição, pergunta, mensagem, "
+    + _compounds(
+        "customer client user issue problem request initial original",
+        "question message description query inquiry enquiry complaint details text",
+    ),
     "resolution": "resolution text, resolution notes, resolution summary, resolution details, resolution, "
     "answer, agent reply, agent response, agent answer, solution, close notes, reply, response, lösung, "
-    "resolución, résolution, resolução, antwort, respuesta",
+    "resolución, résolution, resolução, antwort, respuesta, réponse, resposta, "
+    + _compounds("our agent support staff final", "answer reply response solution resolution"),
     "status": "status, ticket status, case status, state, estado, statut, état",
     "status_category": "status category, categoría de estado, statuskategorie",
     "outcome": "outcome",

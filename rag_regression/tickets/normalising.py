@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 from rag_regression.tickets.dates import PLAUSIBLE_YEARS, DateReader
 from rag_regression.tickets.limits import CELL_TOO_LARGE, MAX_CELL_BYTES
 from rag_regression.tickets.parts import plain_characters
-from rag_regression.tickets.problems import NO_TEXT, ProblemLog
+from rag_regression.tickets.problems import ProblemLog
 from rag_regression.tickets.staging import TEXT_FIELDS
 from rag_regression.tickets.values import BLANKS, Vocabulary, read_flag, read_id, read_outcome, read_tags
 
@@ -20,6 +20,7 @@ Cells = Sequence[str | None]
 
 NOT_TEXT = "it holds bytes that are not in the file's encoding; save the file as UTF-8"
 UNKNOWN_RATING = "the rating is left unknown; set csat_max or add it to [tickets.ratings]"
+_NO_TEXT = "it has no customer text: its subject and body are empty"
 _UNKNOWN_STATUS = "the status is left unknown; add it to [tickets.statuses]"
 _OTHER_SCALE = "the ratings are on another scale, so none is read; set csat_max or [tickets.ratings]"
 _COMBINING_ACCENT = b"\xcc"  # the first byte of each
@@ -69,7 +70,8 @@ class Normaliser:
             signs.append(batch["has_thread"].fill_null(False))
         if "stated_status" in names:
             signs.append(pc.is_in(batch["stated_status"], pa.array(["deleted", "spam"])))
-        batch = self._drop(batch, pc.invert(reduce(pc.or_, signs, pa.repeat(False, batch.num_rows))), NO_TEXT)
+        says_something = reduce(pc.or_, signs, pa.repeat(False, batch.num_rows))
+        batch = self._drop(batch, pc.invert(says_something), _NO_TEXT)
         if "stated_status" in names:
             return self._drop(
                 batch, pc.equal(batch["stated_status"], "spam"), "the helpdesk marks it as spam"

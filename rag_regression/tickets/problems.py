@@ -7,7 +7,6 @@ from typing import Literal
 Kind = Literal["file", "row", "note"]
 
 MAX_LISTED_ROWS = 1000
-NO_TEXT = "it has no customer text: the text is empty, or only agents and bots wrote"
 
 
 class UnreadableError(Exception):
@@ -23,6 +22,11 @@ class Problem:
     reason: str
     rows: tuple[int, ...] = ()
     count: int = 0
+
+    @property
+    def needs_the_file(self) -> bool:
+        """Whether something is unread that mending the file, or a setting that it names, would bring in."""
+        return self.kind != "note" or "[tickets." in self.reason
 
     def places(self, at_most: int = 12) -> str:
         """The rows as ranges, such as "2-5, 9 and 40 more"."""

@@ -98,9 +98,8 @@ class ExportReader:
     def _read_workbook(self, name: str, file: IO[bytes]) -> None:
         sheets, others = workbook_sheets(file, self.settings.columns)
         for number in others:
-            self.problems.append(
-                Problem(name, "note", f"sheet {number} is skipped, as it has no ticket header")
-            )
+            reason = f"sheet {number} is skipped, as it has no ticket header; [tickets.columns] can name one"
+            self.problems.append(Problem(name, "note", reason))
         for sheet in sheets:
             self._collect(f"{name}/{sheet.title}" if len(sheets) > 1 else name, partial(_read_sheet, sheet))
 

@@ -10,6 +10,7 @@ from rag_regression.cases.case import Case
 from rag_regression.cases.files import case_json, located_cases, write_cases
 from rag_regression.errors import UserError
 from rag_regression.files import read_text, write_file
+from rag_regression.language.plurals import counted
 from rag_regression.mining.merging import HELD_BACK, MOVE_WORDS, Move, Side, move_for
 from rag_regression.project import Project
 from rag_regression.reports.markup import markdown_table
@@ -32,11 +33,13 @@ class ExportSummary(StepSummary):
     dry_run: bool
 
     def headline(self) -> str:
-        made = f"{len(self.changes) - self.held_back:,} changes {'would be' if self.dry_run else 'were'} made"
+        changes = counted(len(self.changes) - self.held_back, "change")
+        made = f"{'Would make' if self.dry_run else 'Made'} {changes}"
         if not self.held_back:
             return f"{made}."
         return (
-            f"{made}, and {self.held_back:,} held back. Make the sides agree, or give --keep ours or theirs."
+            f"{made}, with {self.held_back:,} held back. Make the sides agree, "
+            "or give --keep ours (the project) or --keep theirs (the repository)."
         )
 
     def report(self) -> str | None:

@@ -8,9 +8,10 @@ from dataclasses import replace
 from pathlib import Path
 
 from rag_regression.errors import UserError
+from rag_regression.language.plurals import counted
 from rag_regression.progress import track
 from rag_regression.project import Project
-from rag_regression.reports.markup import markdown_table
+from rag_regression.reports.markup import markdown_table, one_line
 from rag_regression.settings.tickets import TicketSettings
 from rag_regression.storage.scratch import scratch_folder, scratch_vault
 from rag_regression.storage.tickets import (
@@ -27,6 +28,7 @@ from rag_regression.tickets.ticket import Ticket
 from rag_regression.workflows.step import StepSummary
 
 _REPORTED_PROBLEMS = 200
+_MENTIONED_PROBLEMS = 5
 _EFFECTS = {"file": "file refused", "row": "set aside", "note": "note"}
 
 
@@ -51,11 +53,18 @@ class IntakeSummary(StepSummary):
             f"file{'s' * (self.files_refused != 1)} refused": self.files_refused,
         }
         return (
-            f"Read {self.read:,} tickets from {self.files_read:,} new or changed "
-            f"file{'s' * (self.files_read != 1)}: {self.new:,} new, {self.updated:,} updated, "
+            f"Read {counted(self.read, 'ticket')} from {counted(self.files_read, 'new or changed file')}: "
+            f"{self.new:,} new, {self.updated:,} updated, "
             f"{self.set_aside:,} set aside{''.join(f', {n:,} {what}' for what, n in rare.items() if n)}; "
             f"the vault holds {self.tickets:,}."
         )
+
+    def brief(self) -> str:
+        """The headline and the worst problems, for a command that ingests on its way to other work."""
+        lines = [self.headline(), *(f"  {one_line(p)}" for p in self.problems[:_MENTIONED_PROBLEMS])]
+        if (more := len(self.problems) - _MENTIONED_PROBLEMS) > 0:
+            lines.append(f"  `rag-regression ingest` lists {more:,} more.")
+        return "\n".join(lines)
 
     def report(self) -> str | None:
         if not self.problems:

@@ -13,6 +13,7 @@ import numpy as np
 from rag_regression.cases.case import Case
 from rag_regression.inference.embeddings import Vectors
 from rag_regression.kb.ids import doc_id_of
+from rag_regression.language.words import words
 from rag_regression.mining.candidate import Candidate
 from rag_regression.mining.grounds import GroundsFinder
 from rag_regression.mining.outcomes import Outcome, UncoveredCluster
@@ -57,6 +58,7 @@ class MiningRun:
         self._finder = GroundsFinder(suggester, project.settings.mining.section_margin, now().date())
         cases = [*live, *(proposal.case for proposal in self._open)]
         self._picker = Picker(self._shortlist, self._finder, cases, self._queries(cases))
+        self._asked = set(map(_asking, cases))
         self.drafter = Drafter(project, index.kb, release)
         self._drafts: dict[int, Proposal] = {}
         self._blank: set[int] = set()
@@ -138,10 +140,13 @@ class MiningRun:
                 row: pool.submit(draft, row) for row in islice(picks, max(0, total - len(self._drafts)))
             }:
                 for row, job in track(jobs.items(), "Drafting cases"):
-                    if proposal := job.result():
-                        self._drafts[row] = proposal
-                    else:
+                    if not (proposal := job.result()):
                         self._blank.add(row)
+                    elif _asking(proposal.case) in self._asked:
+                        self._picker.repeats.add(row)
+                    else:
+                        self._asked.add(_asking(proposal.case))
+                        self._drafts[row] = proposal
 
     def _outcome(self, row: int) -> tuple[str, str | None]:
         if row in self._drafts or self._proposed[row]:
@@ -159,3 +164,8 @@ class MiningRun:
         new = [case.query for case in cases if case.query not in self._embedded]
         self._embedded.update(zip(new, self._embedder.embed(new), strict=True))
         return np.array([self._embedded[case.query] for case in cases])
+
+
+def _asking(case: Case) -> tuple[str, ...]:
+    """Tickets that differ only in personal data embed apart, and are one question once sanitized."""
+    return (*words(case.query), repr(case.context_constraints))

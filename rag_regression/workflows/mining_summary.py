@@ -1,5 +1,6 @@
 """What a mining run tells the terminal and Dagster. It holds counts and ids, and no words of a ticket."""
 
+from rag_regression.language.plurals import counted
 from rag_regression.mining.outcomes import UncoveredCluster
 from rag_regression.reports.markup import markdown_table
 from rag_regression.workflows.step import StepSummary
@@ -21,8 +22,8 @@ class MiningSummary(StepSummary):
     def headline(self) -> str:
         aside = ", ".join(f"{count:,} {reason.replace('_', ' ')}" for reason, count in self.set_aside.items())
         return (
-            f"Proposed {self.proposed:,} new cases from {self.tickets:,} tickets; "
-            f"{self.awaiting_review:,} await review. Of {self.shortlisted:,} shortlisted, "
+            f"Proposed {counted(self.proposed, 'new case')} from {counted(self.tickets, 'ticket')}; "
+            f"{self.awaiting_review:,} to review. Of {self.shortlisted:,} shortlisted, "
             f"{self.already_covered:,} were already covered or rejected"
             + (f"; set aside: {aside}." if aside else ".")
             + (

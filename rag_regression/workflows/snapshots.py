@@ -12,6 +12,7 @@ from rag_regression.errors import UserError
 from rag_regression.files import read_bytes, write_file
 from rag_regression.kb.knowledge_base import KnowledgeBase
 from rag_regression.kb.reading import content_hash, kb_files, read_kb
+from rag_regression.language.plurals import counted
 from rag_regression.project import Project
 from rag_regression.workflows.releases import (
     check_release_name,
@@ -29,12 +30,21 @@ class SnapshotSummary(StepSummary):
     is_current: bool
     articles: int
     chunks: int
+    without_url: int
 
     def headline(self) -> str:
         if not self.is_new:
             return f"Nothing is new: the release {self.kb_release} has this content."
-        made = f"Made the release {self.kb_release}: {self.articles:,} articles in {self.chunks:,} chunks."
-        return made if self.is_current else f"{made} It is not current; `release` under [kb] can make it so."
+        size = f"{counted(self.articles, 'article')} in {counted(self.chunks, 'chunk')}"
+        said = [f"Made the release {self.kb_release}: {size}."]
+        if not self.is_current:
+            said.append("It is not current; `release` under [kb] can make it so.")
+        if self.without_url:
+            said.append(
+                f"No URL is known for {counted(self.without_url, 'article')}: set `base_url` under [kb] "
+                "before you mine, so that links in tickets and your assistant's sources are matched by URL."
+            )
+        return " ".join(said)
 
 
 def snapshot_kb(project: Project, source: Path, name: str | None = None) -> SnapshotSummary:
@@ -61,6 +71,7 @@ def snapshot_kb(project: Project, source: Path, name: str | None = None) -> Snap
         is_current=release == current,
         articles=len(kb.doc_ids),
         chunks=len(kb.chunks),
+        without_url=len({chunk.doc_id for chunk in kb.chunks if not chunk.url}),
     )
 
 

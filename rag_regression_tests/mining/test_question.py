@@ -34,6 +34,8 @@ from rag_regression.mining.question import question_of
             "The invoice shows last year's address. Can I change it?",
             "The invoice shows last year's address. Can I change it?",
         ),
+        (None, "Our seats went from 8 to 13. Who did that?", "Our seats went from 8 to 13. Who did that?"),
+        (None, "Two plans are on the bill. Which is it?", "Two plans are on the bill. Which is it?"),
         (None, "Wie kann ich mein Passwort ändern?", "Wie kann ich mein Passwort ändern?"),
         (None, "パスワードを変更できますか？", "パスワードを変更できますか？"),
         (None, "Thanks! Please help.", ""),

@@ -272,3 +272,30 @@ def test_a_page_too_large_to_hold_is_read_an_item_at_a_time(read, monkeypatch):
     page = {"count": 600, "tickets": [{"id": n, "body": "Q " * 500} for n in range(600)], "meta": {"more": 0}}
     reading = read(export=page)
     assert (reading.ids, reading.problems) == ([str(n) for n in range(600)], [])
+
+
+def test_headers_that_people_coin_are_recognised(read):
+    ticket = read(export="Ticket #;Customer's question;Our answer;Rating\n1;Is it waterproof?;Yes.;4\n").one
+    assert (ticket.body, ticket.resolution, ticket.csat) == ("Is it waterproof?", "Yes.", 4)
+
+
+def test_sentences_under_a_strange_header_are_not_dropped_in_silence(read):
+    export = (
+        "id,Agent,body,What we told them\n1,Ada van der Berg,Is it waterproof?,It is fine in light rain.\n"
+        "2,Ada van der Berg,Is it heavy?,\n"
+    )
+    (problem,) = read(export=export).problems
+    assert problem.reason.startswith("column 4 holds sentences") and "resolution" in problem.reason
+    assert problem.needs_the_file
+    assert read(export=export, columns={"resolution": "What we told them"}).problems == []
+
+
+def test_tickets_that_read_as_bare_ratings_name_the_setting(read):
+    reading = read(export="id,What happened,csat\n1,The chain came off on a hill,2\n")
+    assert (reading.tickets, reading.rows("[tickets.columns] as body")) == ([], [2])
+    assert "column 2 holds sentences" in reading.problems[-1].reason
+
+
+def test_a_footer_leaves_nothing_unread(read):
+    (problem,) = read(export="id,body\n1,Is it heavy?\nTotal,1\n").problems
+    assert not problem.needs_the_file

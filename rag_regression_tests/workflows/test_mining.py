@@ -186,3 +186,41 @@ def test_an_article_stays_whole_when_no_section_stands_out(make_project):
         expected += list_proposals(project)[0].case.expected_retrieval.must_include
     assert expected[0].startswith("passwords.md#")
     assert expected[1] == "passwords.md"
+
+
+def test_mine_says_why_rows_were_set_aside(make_project, cli):
+    project = make_project(files=files(RESET, {"body": "Is there a dark theme?"}))
+    assert "tickets.jsonl, row 2 set aside: it has no ticket id" in cli("mine", "--project", project.root).err
+
+
+def test_like_questions_that_agents_answered_from_different_sections_each_get_a_case(make_project):
+    asked = {
+        "refunds.md#standard-window": "As a Starter customer, how long do I have to ask for a refund?",
+        "refunds.md#enterprise-window": "How long does an Enterprise customer have to request a refund?",
+    }
+    rows = [{"ticket_id": link, "body": body, "linked_kb_article": link} for link, body in asked.items()]
+    project = make_project(files=files(*rows))
+
+    mined(project)
+
+    ((cluster, _),) = uncovered_clusters(project)
+    assert cluster.tickets == 2
+    assert {p.case.expected_retrieval.must_include[0] for p in list_proposals(project)} == set(asked)
+
+
+def test_tickets_that_differ_only_in_personal_data_make_one_case(make_project):
+    addresses = ("harbour.bakery.orders@bread.example", "quantum.telescope.lab@physics.example")
+    rows = [{"ticket_id": str(n), "body": f"Is {address} blocked?"} for n, address in enumerate(addresses)]
+    project = make_project(files=files(*rows))
+
+    summary = mined(project)
+
+    assert [proposal.case.query for proposal in list_proposals(project)] == ["Is [EMAIL_1] blocked?"]
+    assert (summary.already_covered, summary.uncovered) == (1, ())
+
+
+def test_a_request_that_an_agent_carried_out_is_a_hand_over(make_project):
+    body, reply = "You took two payments, please refund one.", "I have refunded the second payment."
+    project = make_project(files=files({"ticket_id": "T-9", "body": body, "resolution": reply}))
+    mined(project)
+    assert list_proposals(project)[0].case.tags == ("abstention", "account-specific")
