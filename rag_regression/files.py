@@ -104,6 +104,4 @@ def write_file(path: Path, content: str | bytes, *, private: bool = False) -> No
         with replacing(path, private=private) as draft:
             draft.write_bytes(content.encode() if isinstance(content, str) else content)
     except OSError as error:
-        raise UserError(
-            f"Cannot write {path}: {error.strerror}. It is as it was; put that right first."
-        ) from None
+        raise UserError(f"Cannot write {path}: {error.strerror}. Nothing was changed. Try again.") from None

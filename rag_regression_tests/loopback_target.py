@@ -1,14 +1,12 @@
 """A loopback assistant whose replies a test scripts, and a small synthetic suite to ask it."""
 
 import json
-import threading
 import time
 from collections import Counter
-from contextlib import suppress
 from dataclasses import dataclass, field
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from rag_regression.cases.case import Case
+from rag_regression_tests.loopback import Loopback
 
 URL = "https://help.example.com/billing/refunds"
 ENTERPRISE_ID = "billing/refunds.md#enterprise-refund-window"
@@ -78,46 +76,22 @@ class Raw:
     delay_s: float = 0
 
 
-class LoopbackTarget(ThreadingHTTPServer):
+class LoopbackTarget(Loopback):
     """`script` takes the request and returns a JSON value or a `Raw`."""
 
-    request_queue_size = 128
-
     def __init__(self, script=lambda request: good_reply()):
-        super().__init__(("127.0.0.1", 0), _Handler)
+        super().__init__()
         self.script, self.requests, self.headers, self.times = script, [], [], []
-        self.url = f"http://127.0.0.1:{self.server_port}/"
-        self.closing = threading.Event()
 
     @property
     def asked(self):
         return Counter(map(asked_id, self.requests))
 
-    def __enter__(self):
-        threading.Thread(target=self.serve_forever, args=(0.005,), daemon=True).start()
-        return self
-
-    def __exit__(self, *_):
-        self.closing.set()
-        self.shutdown()
-        self.server_close()
-
-
-class _Handler(BaseHTTPRequestHandler):
-    def do_POST(self):
-        request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        self.server.requests.append(request)
-        self.server.headers.append(self.headers)
-        self.server.times.append(time.monotonic())
-        reply = self.server.script(request)
+    def respond(self, request, headers):
+        self.requests.append(request)
+        self.headers.append(headers)
+        self.times.append(time.monotonic())
+        reply = self.script(request)
         raw = reply if isinstance(reply, Raw) else Raw(json.dumps(reply).encode())
-        self.server.closing.wait(raw.delay_s)
-        with suppress(OSError):
-            self.send_response(raw.status)
-            for name, value in {"Content-Length": raw.length or len(raw.body), **raw.headers}.items():
-                self.send_header(name, str(value))
-            self.end_headers()
-            self.wfile.write(raw.body)
-
-    def log_message(self, *_):
-        pass
+        self.closing.wait(raw.delay_s)
+        return raw.status, {"Content-Length": raw.length or len(raw.body), **raw.headers}, raw.body

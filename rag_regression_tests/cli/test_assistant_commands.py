@@ -101,4 +101,6 @@ def test_two_configurations_are_compared_in_one_command(make_project, cli):
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_a_piped_question_is_read_however_it_was_saved(make_project, cli, monkeypatch, encoding):
     monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(REFUND_QUESTION.encode(encoding))))
-    assert "30 days" in cli("ask", "-", "--project", make_project(files=KB).root).out
+    options = ("--json", "--project", make_project(files=KB).root)
+    piped, typed = (json.loads(cli("ask", question, *options).out) for question in ("-", REFUND_QUESTION))
+    assert (piped["chunks"], piped["confidence"]) == (typed["chunks"], typed["confidence"])
