@@ -1,6 +1,7 @@
 """Run every job on the Thunderbird tickets, crash a step, then search everything for their stand-in details.
 
-It takes about seven CPU minutes. Exits 1 on a leak, or if the search misses one that was planted as a control.
+It takes about seven CPU minutes.
+Exits 1 on a leak, or if the search misses one that was planted as a control.
 """
 
 import json

@@ -1,6 +1,5 @@
 """Commands that redact, audit and erase."""
 
-import getpass
 import sys
 from pathlib import Path
 from typing import Annotated
@@ -8,6 +7,7 @@ from typing import Annotated
 import typer
 
 from rag_regression.cli.options import JsonOption, ProjectOption, open_project, print_json_lines, say
+from rag_regression.provenance import login_name
 
 app = typer.Typer()
 
@@ -68,7 +68,7 @@ def dismiss(
     """Record that a text which the audit flags is a false alarm."""
     from rag_regression.workflows.audit import DISMISSALS_FILE, dismiss_finding
 
-    dismiss_finding(open_project(folder), text, getpass.getuser(), reason)
+    dismiss_finding(open_project(folder), text, login_name(), reason)
     say(f"Recorded in {DISMISSALS_FILE}. Commit that file; delete the line to take it back.")
 
 
@@ -98,7 +98,7 @@ def forget(
     from rag_regression.workflows.forgetting import Request, forget_tickets
 
     request = Request(tickets or (), emails or (), organizations or ())
-    summary = forget_tickets(open_project(folder), request, getpass.getuser(), dry_run=dry_run)
+    summary = forget_tickets(open_project(folder), request, login_name(), dry_run=dry_run)
     if as_json:
         print_json_lines([summary])
     elif details := summary.details():
@@ -137,7 +137,7 @@ def original(
     from rag_regression.workflows.forgetting import source_of
 
     project = open_project(folder)
-    print_json_lines([original_ticket(project, source_of(project, test_id), getpass.getuser())])
+    print_json_lines([original_ticket(project, source_of(project, test_id), login_name())])
 
 
 @app.command()

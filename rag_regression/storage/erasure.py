@@ -5,11 +5,12 @@ Tables are found by their columns, so that a new table is erased without being n
 
 import re
 from collections.abc import Iterable, Sequence
-from datetime import UTC, datetime
+from datetime import datetime
 from typing import NamedTuple
 
 from pydantic import BaseModel
 
+from rag_regression.provenance import now
 from rag_regression.storage.audit import quoted
 from rag_regression.storage.rows import read_rows, write_rows
 from rag_regression.storage.store import Connection, Store
@@ -33,10 +34,6 @@ class LogEntry(BaseModel):
     action: str
     reason: str | None
     tickets: list[str]
-
-
-def now() -> datetime:
-    return datetime.now(UTC).replace(tzinfo=None)
 
 
 def tickets_named(store: Store, name: str) -> list[Match]:

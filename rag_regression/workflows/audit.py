@@ -16,6 +16,7 @@ from rag_regression.privacy.documents import STAFF_KEYS, texts_in_file, texts_in
 from rag_regression.privacy.vocabulary import Vocabulary
 from rag_regression.progress import track
 from rag_regression.project import Project
+from rag_regression.provenance import today
 from rag_regression.reports.markup import markdown_table
 from rag_regression.storage.audit import known_identities, warehouse_values
 from rag_regression.storage.audit_memory import CleanMemory
@@ -179,7 +180,7 @@ def dismiss_finding(project: Project, text: str, who: str, reason: str) -> None:
     """Record that `text` is not personal, so that no audit or approval stops at it again."""
     if not text.strip() or not reason.strip():
         raise UserError("A dismissal needs the flagged text and a reason.")
-    dismissal = Dismissal(text=text, reason=reason, who=who, on=date.today())
+    dismissal = Dismissal(text=text, reason=reason, who=who, on=today())
     with project.store.locked():
         rows = [*_dismissals(project), dismissal]
         write_file(project.root / DISMISSALS_FILE, b"".join(to_json(row) + b"\n" for row in rows))

@@ -1,6 +1,5 @@
 """Erasing tickets for good, on request or when they expire, and the recorded way to read one."""
 
-import getpass
 import os
 import re
 import shutil
@@ -10,6 +9,7 @@ from pathlib import Path
 
 from rag_regression.errors import UserError
 from rag_regression.project import Project
+from rag_regression.provenance import login_name, now
 from rag_regression.storage import erasure as stored
 from rag_regression.storage.scratch import scratch_folder
 from rag_regression.storage.tickets import load_tickets
@@ -41,7 +41,7 @@ def forget_refs(
     store = project.store
     with store.locked():
         tickets, others = stored.begin_erasure(
-            store, list(refs), who or getpass.getuser(), reason, emails, logged_before
+            store, list(refs), who or login_name(), reason, emails, logged_before
         )
         if unfinished := stored.unfinished_erasures(store):
             _erase_files(project, {name for refs, test_ids in unfinished for name in (*refs, *test_ids)})
@@ -51,7 +51,7 @@ def forget_refs(
 
 def apply_retention(project: Project) -> ErasureSummary:
     days = project.settings.privacy.retention_days
-    cutoff = stored.now() - timedelta(days=days)
+    cutoff = now() - timedelta(days=days)
     expired = stored.refs_ingested_before(project.store, cutoff)
     for journal in _journals(project):
         if journal.stat().st_mtime < cutoff.replace(tzinfo=UTC).timestamp():
