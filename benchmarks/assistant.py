@@ -173,8 +173,8 @@ def retrieving(data: Path, count: int) -> list[list[object]]:
     times = {name: latencies_ms(way, questions[n::4][:QUERIES]) for n, (name, way) in enumerate(ways.items())}
     bare = times["search alone"][1]
     return [
-        [name, f"{count:,}", f"{p50:.1f}", f"{p95:.1f}", f"{p95 / bare:.1f}"]
-        for name, (p50, p95) in times.items()
+        [name, f"{count:,}", f"{p50:.1f}", f"{p95:.1f}", f"{cpu:.1f}", f"{p95 / bare:.1f}"]
+        for name, (p50, p95, cpu) in times.items()
     ]
 
 
@@ -188,7 +188,7 @@ def main() -> None:
         commands(project, scratch)
         signals(project, scratch)
         serving(project, 60)
-    header = ["Work", "Chunks", "p50 ms", "p95 ms", "p95 / search alone"]
+    header = ["Work", "Chunks", "p50 ms", "p95 ms", "p95 CPU ms", "p95 / search alone"]
     print_table("Retrieval, with a filter", header, [*retrieving(data, 10_000), *retrieving(data, 100_000)])
 
 

@@ -1,12 +1,12 @@
 """How often `suggest` and search find the article that an agent linked, on the Thunderbird forum.
 
-The threads are split by time. Weights and thresholds were chosen on the earlier part alone.
+The threads are split by time. With --full, `suggest` is also scored from several other points in time.
 """
 
+import argparse
 import json
 import re
 import shutil
-import sys
 import tempfile
 from pathlib import Path
 from statistics import fmean
@@ -20,6 +20,9 @@ from rag_regression.project import Project
 from rag_regression.workflows.indexing import open_index
 
 EARLIER_SHARE = 0.7
+ROLLING_SHARES, ROLLING_TICKETS = (0.2, 0.35, 0.5, 0.65, 0.8), 300
+SUGGEST_HEADER = ["Run", "First", "Top three", "Confident", "Right when confident", "Mean confidence"]
+SUGGEST_HEADER += ["Wall s", "CPU s", "Peak MB"]
 URL = re.compile(r"https?://\S+")
 
 
@@ -102,24 +105,46 @@ def suggest(name: str, root: Path, tickets: list[dict]) -> list[str]:
     ]
 
 
-def main(share: float) -> None:
+def learn(root: Path, tickets: list[dict]) -> None:
+    write_lines(root / "inbox" / "earlier.jsonl", tickets)
+    measure([*COMMAND, "ingest", "--project", root])
+
+
+def report_suggest(data: Path, root: Path, earlier: list[dict], later: list[dict]) -> None:
+    ranked = plain_bm25(data / "kb", [f"{t['subject']} {t['body']} {t['resolution']}" for t in later])
+    rows = [["BM25", *(found_within(depth, ranked, later) for depth in (1, 3)), *[""] * 6]]
+    rows.append(suggest("No tickets to learn from", root, later))
+    learn(root, earlier)
+    rows.append(suggest("Learning from the earlier tickets", root, later))
+    rows.append(suggest("Again, on a tenth of the tickets", root, later[::10]))
+    print_table(f"`suggest` on {len(later)} later tickets", SUGGEST_HEADER, rows)
+
+
+def report_rolling(data: Path, root: Path) -> None:
+    rows = []
+    for share in ROLLING_SHARES:
+        earlier, later = split_by_time(data, share)
+        learn(root, earlier)
+        rows.append(suggest(f"From {later[0]['created_at'][:10]}", root, later[:ROLLING_TICKETS]))
+    print_table(f"`suggest` on up to {ROLLING_TICKETS} tickets after each day", SUGGEST_HEADER, rows)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--full", action="store_true")
+    options = parser.parse_args()
     data = data_set("thunderbird")
-    earlier, later = split_by_time(data, share)
+    earlier, later = split_by_time(data, EARLIER_SHARE)
     with tempfile.TemporaryDirectory() as scratch:
-        root = Path(scratch)
-        (root / "rag-regression.toml").touch()
+        root, rolling = Path(scratch, "split"), Path(scratch, "rolling")
         shutil.copytree(data / "kb", root / "kb" / "v1")
+        (root / "rag-regression.toml").touch()
         report_search(Project.open(root), later)
-        ranked = plain_bm25(data / "kb", [f"{t['subject']} {t['body']} {t['resolution']}" for t in later])
-        rows = [["BM25", *(found_within(depth, ranked, later) for depth in (1, 3)), *[""] * 6]]
-        rows.append(suggest("No tickets to learn from", root, later))
-        write_lines(root / "inbox" / "earlier.jsonl", earlier)
-        measure([*COMMAND, "ingest", "--project", root])
-        rows.append(suggest("Learning from the earlier tickets", root, later))
-        rows.append(suggest("Again, on a tenth of the tickets", root, later[::10]))
-    header = ["Run", "First", "Top three", "Confident", "Right when confident", "Mean confidence"]
-    print_table(f"`suggest` on {len(later)} later tickets", [*header, "Wall s", "CPU s", "Peak MB"], rows)
+        shutil.copytree(root, rolling)
+        report_suggest(data, root, earlier, later)
+        if options.full:
+            report_rolling(data, rolling)
 
 
 if __name__ == "__main__":
-    main(float(sys.argv[1]) if len(sys.argv) > 1 else EARLIER_SHARE)
+    main()

@@ -92,13 +92,17 @@ class Retriever:
         customer = Filter.of(query.context_constraints)
         vector = self.index.embed_query(text)
         steering, own_ticket = self._steering, query.source_ticket_id
-        boosts, neighbours = steering.steer(vector, customer, own_ticket) if steering else ({}, [])
+        lifts, neighbours = steering.steer(vector, customer, own_ticket) if steering else (None, [])
         # More hits than were asked for, so that confidence and doubts do not depend on `top_k`.
-        depth = max(query.top_k, _STEERED if boosts else _CONSIDERED)
+        depth = max(query.top_k, _STEERED if steering else _CONSIDERED)
         ranked = self.index.search(
-            text, depth, constraints=query.context_constraints, boosts=boosts, vector=vector
+            text, depth, constraints=query.context_constraints, boosts=lifts, vector=vector
         )
-        ranked = one_lift_each(ranked, boosts) if boosts else ranked
+        boosts = {}
+        if lifts is not None:
+            numbers = self.index.article_numbers
+            boosts = {hit.chunk.doc_id: float(lifts[numbers[hit.chunk.doc_id]]) for hit in ranked}
+            ranked = one_lift_each(ranked, boosts)
         hits = ranked[: query.top_k]
         request = "\n".join([*(turn.content for turn in query.history if turn.role == "user"), query.query])
         passage = self._passage(hits[0].chunk) if hits else ()

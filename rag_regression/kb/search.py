@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import repeat
 from types import MappingProxyType
 
 import numpy as np
@@ -34,7 +33,7 @@ _SAME_ARTICLE_PENALTY = 0.08
 _SAME_SECTION_PENALTY = 0.1
 # Among a handful of articles, the average is no sign of what the whole subject shares.
 _ARTICLES_OF_DOUBT = 5
-_NOTHING: Mapping[str, float] = MappingProxyType({})
+_NOTHING: Mapping[str, object] = MappingProxyType({})
 
 
 @dataclass(frozen=True)
@@ -86,13 +85,13 @@ class SearchIndex:
         top_k: int = 10,
         *,
         constraints: Mapping[str, object] = _NOTHING,
-        boosts: Mapping[str, float] = _NOTHING,
+        boosts: Scores | None = None,
         include_superseded: bool = False,
         vector: Vectors | None = None,
     ) -> list[Hit]:
         """The best chunks among those that apply.
 
-        `boosts`, by document id, are added to its chunks' scores: 0.05 settles a near tie, 0.3 lifts a weak
+        `boosts`, one per article, are added to its chunks' scores: 0.05 settles a near tie, 0.3 lifts a weak
         match to the top, and 1 lifts any. `vector` saves embedding the query again.
         """
         rows = np.flatnonzero(self.admitted(Filter.of(constraints, include_superseded=include_superseded)))
@@ -104,10 +103,8 @@ class SearchIndex:
         by_article += _ARTICLE_WORDS * share_of_best(
             self.wording.articles.scores(weighted(self.query_terms(query)))
         )
-        if boosts:
-            by_article += np.fromiter(
-                map(boosts.get, self.kb.doc_ids, repeat(0)), np.float32, len(by_article)
-            )
+        if boosts is not None:
+            by_article += boosts
         scores = self.passage_scores(query, similarities) + by_article[self.article_of]
         self._lift_identifier(query, rows, scores)
         chosen = self._spread(rows, scores, top_k)

@@ -9,6 +9,7 @@ from pathlib import PurePosixPath
 import numpy as np
 
 from rag_regression.kb.bm25 import Bm25, Scores, share_of_best
+from rag_regression.kb.ids import doc_id_of
 from rag_regression.kb.knowledge_base import KnowledgeBase
 from rag_regression.kb.terms import identifiers, phrases, terms
 
@@ -22,22 +23,30 @@ def weighted(said: Sequence[str]) -> dict[str, float]:
 
 
 class Wording:
-    """Rows of `passages` are chunks, and rows of the others are articles."""
+    """Rows of `passages` and `phrases` are chunks, and rows of the others are articles."""
 
     def __init__(self, kb: KnowledgeBase) -> None:
         self._kb = kb
         passages = [terms(chunk.text) for chunk in kb.chunks]
-        self._by_article: dict[str, list[list[str]]] = {doc_id: [] for doc_id in kb.doc_ids}
+        by_article: dict[str, list[list[str]]] = {doc_id: [] for doc_id in kb.doc_ids}
         for chunk, passage in zip(kb.chunks, passages, strict=True):
-            self._by_article[chunk.doc_id] += [] if chunk.is_step else [passage]
+            by_article[chunk.doc_id] += [] if chunk.is_step else [passage]
         self.passages = Bm25(passages)
-        self.articles = Bm25(list(chain.from_iterable(article)) for article in self._by_article.values())
+        self.articles = Bm25(list(chain.from_iterable(article)) for article in by_article.values())
 
     @cached_property
     def phrases(self) -> Bm25:
-        return Bm25(
-            [p for passage in article for p in phrases(passage)] for article in self._by_article.values()
-        )
+        return Bm25(phrases(terms(chunk.text)) for chunk in self._kb.chunks)
+
+    @cached_property
+    def mentions(self) -> Bm25:
+        """The words with which other articles link to each."""
+        said: dict[str, list[str]] = {doc_id: [] for doc_id in self._kb.doc_ids}
+        for source, links in self._kb.links.items():
+            for words, link in links:
+                if (target := doc_id_of(self._kb.resolve_link(link, source) or source)) != source:
+                    said[target] += terms(words)
+        return Bm25(said.values())
 
     @cached_property
     def names(self) -> Bm25:

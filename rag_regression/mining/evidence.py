@@ -3,6 +3,8 @@
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from datetime import date
+from itertools import islice
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,7 +22,7 @@ from rag_regression.tickets.cleaning import ticket_links
 from rag_regression.tickets.ticket import Ticket
 
 ARTICLES = 5
-CONFIDENT_FROM = 0.82
+CONFIDENT_FROM = 0.86
 
 _MAX_FITTED_EXAMPLES = 1000
 # Fitting compares each example with every chunk, so a very large KB gets fewer.
@@ -53,11 +55,12 @@ def linked_evidence(ticket: Ticket, kb: KnowledgeBase) -> tuple[str, ...]:
 
 class Suggester:
     def __init__(self, index: SearchIndex, examples: Sequence[Example] = ()) -> None:
-        """The examples come in order of worth: the first ones set the weights."""
         self.index = index
         self._languages = {tag[:2] for c in index.kb.chunks for tag in c.applies_to.get("language", ())}
         self.routine_articles = routine_articles(examples)
-        self._examples = without_links_to(self.routine_articles, examples)
+        self._examples = sorted(
+            without_links_to(self.routine_articles, examples), key=lambda it: it.day or date.min, reverse=True
+        )
         self._history: History | None = None
         self._model = Model.starting()
         if self._examples:
@@ -128,13 +131,16 @@ class Suggester:
 
 
 def _learn(index: SearchIndex, examples: Sequence[Example]) -> tuple[History, Model]:
-    fitted = examples[: min(_MAX_FITTED_EXAMPLES, _MAX_FITTED_COMPARISONS // len(index.vectors) + 1)]
-    by_text = [text_signals(index, example.thread, thread_vector(example.vectors)) for example in fitted]
-    expected = np.mean([Model.starting().chances(as_table(signals)) for signals in by_text], axis=0)
-    history = History(examples, index.article_numbers, expected)
-    tables = (as_table(signals | history.signals_of_example(row)) for row, signals in enumerate(by_text))
-    right = ([index.article_numbers[doc_id] for doc_id in example.articles] for example in fitted)
-    return history, Model.fit(zip(tables, right, strict=True))
+    history = History(index, examples)
+    limit = min(_MAX_FITTED_EXAMPLES, _MAX_FITTED_COMPARISONS // len(index.vectors) + 1)
+    lessons = (
+        (
+            as_table(text_signals(index, example.thread, thread_vector(example.vectors)) | signals),
+            [index.article_numbers[doc_id] for doc_id in example.articles],
+        )
+        for example, signals in zip(examples, islice(history.foreseen(), limit), strict=False)
+    )
+    return history, Model.fit(lessons)
 
 
 def _fit(signals: dict[str, Scores], article: int) -> float:

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from datetime import date
 from statistics import fmean
 
 import numpy as np
@@ -25,6 +26,7 @@ class Example:
     ticket_id: str | None = None
     # Whether a reviewer approved the evidence, or an agent merely linked it.
     reviewed: bool = False
+    day: date | None = None
     # A row for each of the thread's texts.
     vectors: Vectors = field(default_factory=lambda: np.empty((0, 0), np.float32), compare=False)
 

@@ -10,8 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rag_regression.kb.bm25 import Scores
-
-Floats = NDArray[np.float64]
+from rag_regression.kb.past_links import Floats, softmax
 
 
 class _Prior(NamedTuple):
@@ -23,24 +22,26 @@ class _Prior(NamedTuple):
 
 
 _RANKING = {
-    "passage_meaning": _Prior(8.0, 0.6),
-    "article_meaning": _Prior(6.0, 0.6),
-    "identifiers": _Prior(2.0, 0.3),
-    "question_words": _Prior(2.2, 0.3),
-    "question_phrases": _Prior(1.2, 0.3),
-    "reply_words": _Prior(2.8, 0.3),
-    "reply_phrases": _Prior(2.2, 0.3),
-    "name_in_reply": _Prior(1.6, 0.3),
-    "share_of_name_in_reply": _Prior(2.0, 0.3),
-    "history": _Prior(0.8, 0.1, lowest=0.6),
-    "history_share": _Prior(3.0, 0.5, lowest=2.0),
-    "favour": _Prior(0.4, 0.1),
+    "passage_meaning": _Prior(10.0, 0.6),
+    "article_meaning": _Prior(3.5, 0.6),
+    "identifiers": _Prior(3.0, 0.3),
+    "question_words": _Prior(1.8, 0.3),
+    "question_phrases": _Prior(1.0, 0.3),
+    "reply_words": _Prior(2.4, 0.3),
+    "reply_phrases": _Prior(3.4, 0.3),
+    "name_in_reply": _Prior(1.1, 0.3),
+    "mention_in_reply": _Prior(1.1, 0.3),
+    "share_of_name_in_reply": _Prior(1.5, 0.3),
+    "brevity": _Prior(0.42, 0.1),
+    "history": _Prior(1.0, 0.1, lowest=0.6),
+    "history_share": _Prior(2.5, 0.5, lowest=2.0),
+    "favour": _Prior(0.6, 0.1),
+    "narrowness": _Prior(0.35, 0.1),
     "approved_for_same_question": _Prior(12.0, 2.0, lowest=4.0),
 }
 # A softmax overstates its surest answers, so a second model gives the chance that its first is right.
 _CALIBRATION = {
-    "log_odds_of_first": _Prior(0.5, 0.15, lowest=0.2),
-    "history_of_first": _Prior(0.1, 0.3),
+    "log_odds_of_first": _Prior(0.62, 0.15, lowest=0.2),
     "constant": _Prior(0.1, 0.6, lowest=-10),
 }
 _RIVALS = 200
@@ -60,16 +61,18 @@ class Model:
     def fit(cls, lessons: Iterable[tuple[Scores, Sequence[int]]]) -> Model:
         """From each example's table and the rows that were right for it."""
         start = cls.starting().ranking
-        tables, right = map(np.array, zip(*(_with_rivals(*it, start) for it in lessons), strict=True))
+        if not (contests := [_with_rivals(*lesson, start) for lesson in lessons]):
+            return cls.starting()
+        tables, right = map(np.array, zip(*contests, strict=True))
         ranking = _likeliest_weights(tables, right, _RANKING)
         hits = right[np.arange(len(right)), (tables @ ranking).argmax(axis=1)]
-        firsts = np.array([_right_or_wrong(table, _softmax(table @ ranking)) for table in tables])
+        firsts = np.array([_right_or_wrong(shares) for shares in softmax(tables @ ranking)])
         return cls(ranking, _likeliest_weights(firsts, np.column_stack([hits, ~hits]), _CALIBRATION))
 
     def chances(self, table: Scores) -> Floats:
         """The first article's calibrated chance. The others share the rest, and never pass it."""
-        shares = _softmax(table @ self.ranking)
-        confidence = _softmax(_right_or_wrong(table, shares) @ self.calibration)[0]
+        shares = softmax(table @ self.ranking)
+        confidence = softmax(_right_or_wrong(shares) @ self.calibration)[0]
         first = shares.max()
         chances = shares * min((1 - confidence) / max(1 - first, 1 - _SUREST_SHARE), confidence / first)
         chances[shares.argmax()] = confidence
@@ -82,15 +85,10 @@ def as_table(signals: Mapping[str, Scores]) -> Scores:
     return np.column_stack([signals.get(name, absent) for name in _RANKING])
 
 
-def _right_or_wrong(table: NDArray[np.floating], shares: Floats) -> Floats:
+def _right_or_wrong(shares: Floats) -> Floats:
     """A table of two outcomes for the first article, so that calibration is one more softmax."""
-    share, history = min(shares.max(), _SUREST_SHARE), table[shares.argmax(), list(_RANKING).index("history")]
-    return np.array([[np.log(share / (1 - share)), history, 1], [0, 0, 0]])
-
-
-def _softmax(logits: NDArray[np.floating]) -> Floats:
-    odds = np.exp(logits - logits.max(axis=-1, keepdims=True))
-    return np.asarray(odds / odds.sum(axis=-1, keepdims=True))
+    share = min(shares.max(), _SUREST_SHARE)
+    return np.array([[np.log(share / (1 - share)), 1], [0, 0]])
 
 
 def _likeliest_weights(tables: Floats, right: NDArray[np.bool_], priors: Mapping[str, _Prior]) -> Floats:
@@ -99,7 +97,7 @@ def _likeliest_weights(tables: Floats, right: NDArray[np.bool_], priors: Mapping
     start, leeway, lowest = np.array(list(priors.values())).T
 
     def cost(steps: Floats) -> tuple[float, Floats]:
-        shares = _softmax(tables @ (start + steps * leeway)) + 1e-12
+        shares = softmax(tables @ (start + steps * leeway)) + 1e-12
         found = (shares * right).sum(axis=1, keepdims=True)
         slope = np.tensordot(shares - shares * right / found, tables, axes=2)
         return -np.log(found).sum() + steps @ steps / 2, slope * leeway + steps

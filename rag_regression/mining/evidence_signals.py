@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from rag_regression.inference.embeddings import Vectors, unit
-from rag_regression.kb.bm25 import Bm25, Scores
+from rag_regression.kb.bm25 import Scores
 from rag_regression.kb.search import MAX_QUERY_CHARACTERS, SearchIndex
 from rag_regression.kb.terms import phrases
 from rag_regression.kb.wording import weighted
@@ -48,16 +48,23 @@ def text_signals(index: SearchIndex, thread: Thread, vector: Vectors) -> dict[st
         "passage_meaning": index.best_by_article(index.similarities(vector)),
         "article_meaning": index.article_meaning(vector),
         "identifiers": index.best_by_article(wording.identifiers_held(" ".join(thread.texts))),
-        "question_words": _damped(wording.articles, weighted(question), 5),
-        "question_phrases": _damped(wording.phrases, dict.fromkeys(phrases(question), 1), 10),
-        "reply_words": _damped(wording.articles, weighted(reply), 5),
-        "reply_phrases": _damped(wording.phrases, dict.fromkeys(phrases(reply), 1), 10),
-        "name_in_reply": _damped(wording.names, dict.fromkeys(reply, 1), 3),
+        "question_words": _damped(wording.articles.scores(weighted(question)), 5),
+        "question_phrases": _shared_phrases(index, question),
+        "reply_words": _damped(wording.articles.scores(weighted(reply)), 5),
+        "reply_phrases": _shared_phrases(index, reply),
+        "name_in_reply": _damped(wording.names.scores(dict.fromkeys(reply, 1)), 3),
+        "mention_in_reply": _damped(wording.mentions.scores(dict.fromkeys(reply, 1)), 3),
         "share_of_name_in_reply": wording.share_of_name(reply),
+        # The best of many passages matches well by chance.
+        "brevity": -np.log1p(np.bincount(index.article_of), dtype=np.float32),
     }
 
 
-def _damped(index: Bm25, query: dict[str, float], weak_score: float) -> Scores:
+def _shared_phrases(index: SearchIndex, said: list[str]) -> Scores:
+    """Within one passage, as when an agent pastes its steps."""
+    return _damped(index.best_by_article(index.wording.phrases.scores(dict.fromkeys(phrases(said), 1))), 10)
+
+
+def _damped(scores: Scores, weak_score: float) -> Scores:
     """A share of the best score that stays small when the best is weak, as it is for a two-word reply."""
-    scores = index.scores(query)
     return scores / np.float32(scores.max(initial=0) + weak_score)

@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from datetime import date
 from itertools import islice
 from pathlib import Path
 
@@ -19,6 +20,7 @@ from rag_regression.progress import progress_bar, track
 from rag_regression.project import Project
 from rag_regression.storage.kb import load_evidence_vectors, refs_that_may_link, replace_evidence_vectors
 from rag_regression.storage.tickets import load_tickets
+from rag_regression.tickets.ticket import Ticket
 from rag_regression.workflows.indexing import open_index
 
 MAX_LINKED_TICKETS = 2000
@@ -77,7 +79,7 @@ def _examples(project: Project, kb: KnowledgeBase) -> list[Example]:
     reviewed = {example.ticket_ref for example in approved if example.ticket_ref}
     tickets = load_tickets(project.store, sorted(reviewed))
     examples = [
-        replace(example, thread=Thread.of(ticket), ticket_id=ticket.ticket_id)
+        replace(example, thread=Thread.of(ticket), ticket_id=ticket.ticket_id, day=_day(ticket))
         if (ticket := tickets.get(example.ticket_ref or ""))
         else example
         for example in approved
@@ -98,8 +100,14 @@ def _linked_tickets(project: Project, kb: KnowledgeBase, refs: list[str]) -> Ite
         batch = refs[start : start + _TICKETS_A_STEP]
         tickets = load_tickets(project.store, batch)
         for ref in filter(tickets.__contains__, batch):
-            if evidence := linked_evidence(tickets[ref], kb):
-                yield Example(Thread.of(tickets[ref]), evidence, ref, tickets[ref].ticket_id)
+            ticket = tickets[ref]
+            if evidence := linked_evidence(ticket, kb):
+                yield Example(Thread.of(ticket), evidence, ref, ticket.ticket_id, day=_day(ticket))
+
+
+def _day(ticket: Ticket) -> date | None:
+    opened_at = ticket.created_at or ticket.updated_at
+    return opened_at.date() if opened_at else None
 
 
 def _embed(project: Project, embedder: Embedder, examples: list[Example]) -> list[Example]:

@@ -2,6 +2,7 @@
 
 from datetime import date
 
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -75,7 +76,7 @@ def test_no_boost_brings_back_what_does_not_apply(scopes):
         )
         for n, (regions, old) in enumerate(scopes)
     ]
-    boosts = {each.doc_id: 5.0 for each in chunks}
+    boosts = np.full(len({each.doc_id for each in chunks}), 5.0)
     ids = found(index_of(chunks), "refund", len(chunks), constraints={"region": "us"}, boosts=boosts)
 
     assert set(ids) == {f"{n}#a" for n, (regions, old) in enumerate(scopes) if regions != ("eu",) and not old}
@@ -116,7 +117,7 @@ def test_one_long_article_does_not_fill_the_results():
 def test_a_boost_lifts_an_article_whose_text_does_not_match():
     index = index_of([chunk("a#a", "refund"), chunk("b#a", "postage")])
 
-    assert found(index, "refund", boosts={"b": 1.2, "gone": 9}) == ["b#a", "a#a"]
+    assert found(index, "refund", boosts=np.array([0, 1.2])) == ["b#a", "a#a"]
 
 
 def test_a_changed_copy_embeds_only_what_is_new():

@@ -1,11 +1,14 @@
 """Every article and ticket here is synthetic."""
 
 import json
+import subprocess
+import sys
 
 import pytest
 
 from rag_regression.mining.evidence import Suggester
 from rag_regression.mining.evidence_examples import Example, routine_articles, without_links_to
+from rag_regression.mining.evidence_history import History
 from rag_regression.mining.evidence_signals import Thread
 from rag_regression.tickets.ticket import Ticket
 from rag_regression.workflows.erasure import forget_refs
@@ -163,3 +166,27 @@ def test_a_translation_is_suggested_in_the_customers_language_if_there_is_one(lo
     index = index_of([chunk(f"{tag}/1#a", "Login", applies_to={"language": (tag,)}) for tag in ("en", "de")])
 
     assert ids(Suggester(index).suggest(Ticket(ticket_id="1", body="Login", locale=locale))) == expected
+
+
+def test_the_words_with_which_articles_link_to_one_name_it():
+    pointing = chunk("other#a", "Mail", links=(("safe mode", "second"),))
+    index = index_of([chunk("first#a", "Mail"), chunk("second#a", "Mail"), pointing])
+    ticket = Ticket(ticket_id="1", body="Mail", resolution="Try safe mode.")
+
+    assert ids(Suggester(index).suggest(ticket))[0] == "second#a"
+
+
+def test_weights_are_fitted_on_what_earlier_periods_foresaw():
+    index = index_of([chunk("new#a", "Mail"), chunk("old#a", "Mail")])
+    known = examples("new", ["lost mail"] * 2, "") + examples("old", ["lost mail"] * 8, "")
+    shares = [signals["history_share"] for signals in History(index, known).foreseen()]
+
+    assert len(shares) == 6
+    assert all(new == 0 and old > 0.5 for new, old in shares)
+
+
+def test_scikit_learn_is_loaded_only_to_learn():
+    modules = "rag_regression.workflows.precedents, rag_regression.workflows.suggestions"
+    code = f"import sys, {modules}; assert 'sklearn' not in sys.modules"
+
+    subprocess.run([sys.executable, "-c", code], check=True)
