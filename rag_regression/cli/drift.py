@@ -33,6 +33,6 @@ def drift(
     from rag_regression.workflows.intake import ingest
 
     opened = open_project(project)
-    say(ingest(opened).headline())
+    say(ingest(opened).brief())
     summary = find_drift(opened, until.date() if until else None, days)
     print_summary(summary, summary.terms if as_json else None)

@@ -58,5 +58,9 @@ def print_summary(summary: StepSummary, json_rows: Iterable[object] | None = Non
         from rich.console import Console
         from rich.markdown import Markdown
 
-        Console(width=None if sys.stdout.isatty() else 160).print(Markdown(report))
+        console = Console(width=None if sys.stdout.isatty() else 160)
+        with console.capture() as rendered:
+            console.print(Markdown(report))
+        # Rich pads each line to the full width.
+        print("\n".join(map(str.rstrip, rendered.get().split("\n"))).strip("\n"))
     say(summary.headline())

@@ -150,7 +150,8 @@ class Store:
         if self.is_lost:
             raise UserError(
                 f"This project had state, but {self._absent_files()[0]} is missing. Restore it, "
-                f"or run {afresh} to go on without it: erased tickets may then be read again."
+                f"or run {afresh} to go on without it: erased tickets may then be read again. "
+                "A git clone never has it, and needs none for `run` or `stale`."
             )
         key = self.folder / "key"
         if not key.exists():

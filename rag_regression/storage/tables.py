@@ -51,6 +51,12 @@ def query_warehouse(store: Store, query: str) -> list[dict[str, Any]]:
             # As a subquery it must be a SELECT, and two columns of one name get different names.
             return read_rows(connection, "FROM query($query)", {"query": query})
         except duckdb.Error as error:
+            # The line that DuckDB goes on to quote is ours, not the user's.
+            cause = " ".join(str(error).partition("\n\nLINE")[0].split())
+            if isinstance(error, duckdb.CatalogException):
+                cause += (
+                    " SHOW TABLES lists the tables. Tickets and proposals are in the vault, out of reach."
+                )
             raise UserError(
-                f"The warehouse takes one read-only query, and this one failed. {error}"
+                f"The warehouse takes one read-only query, and this one failed. {cause}"
             ) from None

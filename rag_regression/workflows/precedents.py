@@ -4,7 +4,6 @@ import hashlib
 import os
 from base64 import b64encode
 from collections.abc import Sequence
-from textwrap import shorten
 
 from rag_regression.assistant.precedents import Precedent, resolution_kind
 from rag_regression.kb.ids import section_id_of
@@ -121,7 +120,9 @@ def _paraphrased(resolution: str, index: SearchIndex) -> tuple[str, ...]:
 
 
 def _trimmed(text: str | None) -> str:
-    return shorten(text or "", _KEPT_CHARS, placeholder=" …")
+    # Not between words, which Chinese and Japanese do not set apart.
+    line = " ".join((text or "").split())
+    return line if len(line) <= _KEPT_CHARS else line[: _KEPT_CHARS - 1] + "…"
 
 
 PRECEDENTS = ShardedStep("precedents", _plan, _work, _commit)

@@ -91,3 +91,8 @@ def test_help_loads_no_heavy_library():
     code = "import sys, rag_regression.cli; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
     assert not {"dagster", "duckdb", "numpy", "pydantic", "aiohttp"} & set(loaded.split())
+
+
+def test_sql_says_where_tickets_are_and_shows_no_query_but_the_users(project, cli):
+    finished = cli("sql", "FROM raw_tickets", "--project", project.root)
+    assert ("in the vault" in finished.err, "$query" in finished.err) == (True, False)
