@@ -10,7 +10,7 @@ import dagster as dg
 
 from rag_regression.errors import UserError
 from rag_regression.orchestration.build import standalone_definitions
-from rag_regression.orchestration.instance import prepare_home
+from rag_regression.orchestration.instance import fail_orphaned_runs, prepare_home
 from rag_regression.orchestration.jobs import JOBS, PER_RELEASE_JOBS, register_releases
 from rag_regression.orchestration.metadata import Metadata
 from rag_regression.orchestration.mount import Mount
@@ -48,7 +48,9 @@ def run_job(project: Project, name: str, release: str | None = None) -> JobOutco
 def serve_ui(project: Project, port: int) -> NoReturn:
     """Become `dagster dev` on loopback."""
     standalone_definitions(project)  # A wrong setting is told here, not in a traceback from a subprocess.
-    _open_instance(project).dispose()
+    with _open_instance(project) as instance:
+        if project.settings.dagster.executor == "in_process":
+            fail_orphaned_runs(instance)
     environment = {
         **os.environ,
         PROJECT_VARIABLE: str(project.root),

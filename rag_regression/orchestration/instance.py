@@ -4,6 +4,7 @@ import importlib.util
 import os
 from pathlib import Path
 
+import dagster as dg
 import yaml
 
 from rag_regression.errors import UserError
@@ -46,3 +47,18 @@ def require_celery(project: Project) -> None:
     for variable in (settings.broker_url_env, settings.postgres_url_env):
         if not os.environ.get(variable):
             raise UserError(f'executor = "celery" needs a URL in the variable {variable}. Set it.')
+
+
+def fail_orphaned_runs(instance: dg.DagsterInstance) -> None:
+    """End the runs whose process died with the last UI or the machine. Each would hold a slot for ever."""
+    for run in instance.get_runs(dg.RunsFilter(statuses=[dg.DagsterRunStatus.STARTED])):
+        starts = instance.all_logs(run.run_id, of_type=dg.DagsterEventType.RUN_START)
+        if not any(_is_alive(entry.get_dagster_event().pid) for entry in starts):
+            instance.report_run_failed(run, "Its process is gone. Nothing is lost: run the job again.")
+
+
+def _is_alive(pid: int | None) -> bool:
+    try:
+        return pid is not None and os.getpgid(pid) >= 0
+    except ProcessLookupError:
+        return False

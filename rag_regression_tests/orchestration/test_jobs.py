@@ -9,6 +9,7 @@ import pytest
 from rag_regression.errors import UserError
 from rag_regression.orchestration.build import standalone_definitions
 from rag_regression.orchestration.execute import run_job
+from rag_regression.orchestration.instance import fail_orphaned_runs, prepare_home
 from rag_regression.storage.runs import latest_results
 from rag_regression_tests.orchestration.small_project import CASE, FILES, row_counts
 from rag_regression_tests.webhook import SETTINGS, webhook
@@ -124,6 +125,11 @@ def test_after_a_kill_in_one_step_after_another_the_next_run_finishes_the_work(s
     for table in ("vault.raw_tickets", "vault.sanitized_cases", "warehouse.nightly_run_results"):
         assert subprocess.run([sys.executable, "-c", DYING, small.root, table]).returncode == -signal.SIGKILL
         assert row_counts(small)[table] == 0
+    with dg.DagsterInstance.from_config(str(prepare_home(small))) as instance:
+        started = dg.RunsFilter(statuses=[dg.DagsterRunStatus.STARTED])
+        assert instance.get_runs_count(started) == 3
+        fail_orphaned_runs(instance)
+        assert instance.get_runs_count(started) == 0
     for project in (small, undisturbed):
         for job in ("weekly_mining", "kb_release"):
             run_job(project, job)
