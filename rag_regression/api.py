@@ -4,9 +4,11 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Literal
 
+from pydantic import ValidationError
+
 from rag_regression.cases import files
 from rag_regression.cases.case import Case
-from rag_regression.errors import UserError
+from rag_regression.errors import UserError, explain_invalid
 from rag_regression.evaluation import grading
 from rag_regression.evaluation.comparison import Comparison
 from rag_regression.evaluation.results import CaseResult, CheckResult
@@ -43,7 +45,7 @@ def load_cases(path: str | Path) -> list[Case]:
 
 
 def run(
-    cases: str | Path | Sequence[Case] | None = None,
+    cases: str | Path | Sequence[Case | Mapping[str, object]] | None = None,
     *,
     target: object = None,
     project: str | Path | None = None,
@@ -62,13 +64,13 @@ def run(
     if repeat < 1 or layers not in ("all", "retrieval"):
         raise UserError("repeat must be 1 or more, and layers either all or retrieval.")
     options = RunOptions(
-        cases=Path(cases) if isinstance(cases, str) else cases,
+        cases=_source(cases),
         target=target,
         release=release,
         judge=judge,
         layers=layers,
         baseline=Path(baseline) if baseline else None,
-        selection=Selection(tags, severities),
+        selection=Selection(_several(tags), _several(severities)),
         repeats=repeat,
     )
     finished = run_gate(Project.open(project), options).run
@@ -77,9 +79,9 @@ def run(
     return finished
 
 
-def grade(case: Case, reply: Trace | Mapping[str, object]) -> CaseResult:
+def grade(case: Case | Mapping[str, object], reply: Trace | Mapping[str, object]) -> CaseResult:
     """The deterministic checks on one reply of the target protocol, under the default policy."""
-    settings = Settings()
+    case, settings = _case(case), Settings()
     try:
         trace = reply if isinstance(reply, Trace) else ReplyReader(settings.target).read(reply)
     except TargetError as error:
@@ -96,3 +98,20 @@ def compare(before: Run | str | Path, after: Run | str | Path) -> Comparison:
 def summary(finished: Run) -> str:
     """What `rag-regression run` prints."""
     return terminal_report(finished)
+
+
+def _source(cases: str | Path | Sequence[Case | Mapping[str, object]] | None) -> Path | list[Case] | None:
+    if isinstance(cases, str | Path):
+        return Path(cases)
+    return None if cases is None else list(map(_case, cases))
+
+
+def _case(given: Case | Mapping[str, object]) -> Case:
+    try:
+        return Case.model_validate(given)
+    except ValidationError as error:
+        raise UserError(f"{explain_invalid(error, Case)}. Correct the case.") from None
+
+
+def _several(names: Sequence[str]) -> Sequence[str]:
+    return [names] if isinstance(names, str) else names

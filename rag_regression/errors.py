@@ -29,7 +29,7 @@ def explain_invalid(error: ValidationError, model: type[BaseModel]) -> str:
         elif problem["type"] == "missing":
             problems.append(f"'{key}' is required")
         else:
-            message = problem["msg"].removeprefix("Value error, ")
+            message = problem["msg"].removeprefix("Value error, ").replace("valid tuple", "valid list")
             problems.append(f"'{key}': {message}" if key else message)
     return "; ".join(problems)
 

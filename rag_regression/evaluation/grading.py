@@ -7,7 +7,13 @@ from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, Literal, Protocol, get_args
 
 from rag_regression.cases.case import Case
-from rag_regression.evaluation.checks.abstention import Conduct, check_abstention, conduct_of
+from rag_regression.evaluation.checks.abstention import (
+    Conduct,
+    belies_its_flag,
+    check_abstention,
+    conduct_of,
+    only_refers,
+)
 from rag_regression.evaluation.checks.citations import check_citations, cited_by
 from rag_regression.evaluation.checks.context import check_context
 from rag_regression.evaluation.checks.facts import check_forbidden_fact, check_required_fact
@@ -25,6 +31,7 @@ from rag_regression.evaluation.results import (
     Outcome,
     unknown,
 )
+from rag_regression.language.visible import visible
 from rag_regression.settings import Settings
 from rag_regression.trace import Trace
 
@@ -41,7 +48,7 @@ _BADNESS = {"skipped": 0, "waived": 0, "pass": 1, "unknown": 2, "fail": 3}
 
 
 class Judge(Protocol):
-    def review(self, case: Case, trace: Trace, checks: Sequence[CheckResult]) -> Judgement:
+    def review(self, case: Case, trace: Trace, checks: Sequence[CheckResult], is_known: bool) -> Judgement:
         """Settle what the rules left open, and look for what they cannot see."""
 
 
@@ -74,6 +81,7 @@ def examine(
     settings: Settings,
     judge: Judge | None = None,
     layers: Layers = "all",
+    baseline: CaseResult | None = None,
 ) -> Findings:
     """Every check, the cheap and certain ones first."""
     matcher, as_given = Matcher(case, trace.chunks or (), kb), trace
@@ -86,15 +94,16 @@ def examine(
         checks, ranks = check_retrieval(case, matcher)
     if layers == "retrieval":
         return Findings(checks, ranks)
-    if trace.answer and "?" in case.query and case.query in trace.answer:
+    if trace.answer:
         # The question may well hold the fact, and repeating it answers nothing.
-        trace = trace.model_copy(update={"answer": trace.answer.replace(case.query, " ")})
+        answer = visible(trace.answer.replace(case.query, " ") if "?" in case.query else trace.answer)
+        trace = trace if answer == trace.answer else trace.model_copy(update={"answer": answer})
     conduct = conduct_of(trace, settings.target.abstention_phrases)
     checks += [check_context(chunk_id, matcher, trace) for chunk_id, rank in ranks.items() if rank]
     checks += _check_answer(case, trace, matcher, conduct, settings)
 
-    cited = cited_by(trace)
-    citation = None if cited is None else check_citations(cited, trace, matcher)
+    cited = cited_by(as_given)
+    citation = None if cited is None else check_citations(cited, as_given, matcher)
     if case.expected_answer.requires_citation:
         checks.append(_required_citation(trace, citation, settings))
     if case.expected_triage:
@@ -106,7 +115,8 @@ def examine(
         abstained=None if conduct in (None, "mixed") else conduct == "declined",
     )
     if judge and trace.answer is not None:
-        findings = _judged(findings, judge.review(case, as_given, checks))
+        is_known = bool(baseline) and conclude(case, [findings], settings, baseline=baseline).known
+        findings = _judged(findings, judge.review(case, as_given, checks, is_known))
     if kb and not case.expected_answer.should_abstain:
         findings = replace(findings, checks=[_blame_kb(check, case, kb) for check in findings.checks])
     return findings
@@ -167,16 +177,16 @@ def _check_answer(
 ) -> list[CheckResult]:
     expected, answer = case.expected_answer, trace.answer
     required, forbidden = expected.must_include_facts, expected.must_not_include_facts
-    should_abstain = expected.should_abstain
+    should_abstain, own_phrases = expected.should_abstain, settings.target.abstention_phrases
     if answer is None:
         facts = [_unseen("required_fact", fact, "answer", settings) for fact in required]
         checks = [_unseen("forbidden_fact", fact, "answer", settings) for fact in forbidden]
     else:
         gave_none = conduct == "empty" or (conduct == "declined" and should_abstain is False)
-        facts = [check_required_fact(fact, answer, gave_no_answer=gave_none) for fact in required]
-        checks = [check_forbidden_fact(fact, answer) for fact in forbidden]
         texts = [matcher.text_of(chunk) for chunk in matcher.chunks]
         evidence = [text or "" for text in texts]
+        facts = [check_required_fact(case, f, answer, evidence, gave_no_answer=gave_none) for f in required]
+        checks = [check_forbidden_fact(fact, answer) for fact in forbidden]
         if trace.prompt_context is not None or (trace.chunks is not None and None not in texts):
             checks += filter(None, [check_quantities(case, answer, [*evidence, trace.prompt_context or ""])])
         missed = [check.item or "" for check in facts if check.outcome == "fail"]
@@ -189,11 +199,18 @@ def _check_answer(
     lacks_facts = any(check.outcome == "fail" for check in facts) or (required and answer is None)
     if should_abstain is None and conduct == "declined" and lacks_facts:
         should_abstain = False
+    # Saying nothing avoids every forbidden fact.
+    if should_abstain is None and conduct == "empty" and not required:
+        should_abstain = False if forbidden or expected.requires_citation else None
+    if should_abstain is False and not required and belies_its_flag(trace, own_phrases):
+        conduct = "mixed"
     if should_abstain is None:
         return facts + checks
     if conduct is None:
         return [_unseen("abstention", None, "answer", settings), *facts, *checks]
     has_facts = bool(facts) and all(check.outcome == "pass" for check in facts)
+    if has_facts and not should_abstain and conduct == "declined" and only_refers(trace, own_phrases):
+        conduct = "referred"
     return [check_abstention(should_abstain, conduct, has_facts=has_facts), *facts, *checks]
 
 

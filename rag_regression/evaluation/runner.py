@@ -23,6 +23,8 @@ _LONGEST_BACKOFF_S = 4
 # So many errors in a row, among cases drawn at random, mean that the fault is not in the cases.
 _DOWN_AFTER = 24
 _GONE_AFTER = 3
+# A target that has not answered once in so long is not merely slow on some cases.
+_NEVER_UP_S = 20
 
 
 @dataclass(frozen=True)
@@ -83,6 +85,10 @@ def terminate_as_interrupt() -> Iterator[None]:
         signal.signal(signal.SIGTERM, previous)
 
 
+class _HungError(Exception):
+    """Ends the requests still in flight, each of which would only run out its time."""
+
+
 class _Session:
     def __init__(
         self,
@@ -97,6 +103,7 @@ class _Session:
         self._width = min(settings.concurrency, target.max_concurrency or settings.concurrency)
         self._paused_until = 0.0
         self._last_sign_of_life = time.monotonic()
+        self._was_up = False
         self._errors_in_a_row = 0
         self._gave_up: str | None = None
 
@@ -104,6 +111,8 @@ class _Session:
         workers = [asyncio.create_task(self._work()) for _ in range(min(self._width, len(self._pending)))]
         try:
             await asyncio.gather(*workers)
+        except _HungError:
+            pass
         finally:
             for worker in workers:
                 worker.cancel()
@@ -119,6 +128,8 @@ class _Session:
             except TargetError as error:
                 self._note(error)
                 self._on_reply(Reply(case=case, repeat=repeat, error=str(error)))
+                if self._gave_up and error.fault == "timeout":
+                    raise _HungError from None
             else:
                 self._note(None)
                 objection = self._release.objection_to(trace)
@@ -164,15 +175,18 @@ class _Session:
 
     def _note(self, error: TargetError | None) -> None:
         if error is None or error.fault == "reply":
-            self._errors_in_a_row, self._last_sign_of_life = 0, time.monotonic()
+            self._errors_in_a_row, self._last_sign_of_life, self._was_up = 0, time.monotonic(), True
             return
         self._errors_in_a_row += 1
         if self._errors_in_a_row == _GONE_AFTER:
             # Neighbouring cases may share whatever breaks the target.
             self._pending = deque(random.sample(list(self._pending), len(self._pending)))
-        is_silent = time.monotonic() - self._last_sign_of_life > self._settings.patience_s
+        silence = time.monotonic() - self._last_sign_of_life
+        is_silent = silence > self._settings.patience_s
         if error.fault in ("unreachable", "throttled"):
             limit = _GONE_AFTER
+        elif error.fault == "timeout" and not self._was_up and silence > _NEVER_UP_S:
+            limit = max(_GONE_AFTER, self._width)
         else:
             limit = max(_GONE_AFTER, self._width + 1) if is_silent else max(_DOWN_AFTER, 2 * self._width)
         if self._errors_in_a_row >= limit and self._pending:

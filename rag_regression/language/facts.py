@@ -20,6 +20,10 @@ _SPELLINGS = {
     **dict.fromkeys((",", ";", ":", "(", ")", "—", "–", " - ", "\n"), BREAK),
     **dict.fromkeys(".!", STOP),
 }
+_ALWAYS = re.compile(
+    r"\b(?:a?round[ -]the[ -]clock|24 ?[x×] ?7|24 hours a day,? (?:and )?(?:7|seven) days a week)\b",
+    re.IGNORECASE,
+)
 # Words that may come and go inside a phrase without changing it.
 _SILENT = frozenset([NOT, BREAK, "a", "an", "the", "is", "are", "be", "do", "does"])
 
@@ -87,11 +91,17 @@ def subject_words(text: str) -> set[str]:
     return {token if token[0] == "<" else _stem(token)[:6] for token in tokens}
 
 
+def in_common_terms(text: str) -> str:
+    """With one spelling for an idiom whose others have different numbers, or none."""
+    return _ALWAYS.sub("24/7", text) if "24" in text or "clock" in text else text
+
+
 @lru_cache(maxsize=512)
 def read(text: str, with_units: bool = True) -> Reading:
     if not text.isascii():
         text = unicodedata.normalize("NFKC", text.replace("\u202f", "")).replace("’", "'")
         text = re.sub("[\u00ad\u200b-\u200d\u2060\ufeff]", "", text)
+    text = in_common_terms(text)
     found = quantities(text)
     tokens: list[str] = []
     range_ends = set()
@@ -138,10 +148,16 @@ def _missing_quantities(fact: str, text: str) -> list[Quantity]:
         quantity
         for quantity in read(fact).quantities
         if quantity.amount not in amounts
+        # A table gives the unit once, in its header.
+        and not ((quantity.value, None) in amounts and _heads_a_column(quantity.unit, text))
         and (quantity.unit or not (quantity.value in values or f"<{quantity.value:.15g}>" in reading.tokens))
         # "One" and "two" are often said another way: "a single", "once", "both", "twice".
         and (quantity.unit or quantity.value > 2 or fact[quantity.start : quantity.end].isdecimal())
     ]
+
+
+def _heads_a_column(unit: str | None, text: str) -> bool:
+    return bool(unit and re.search(rf"[(|] ?(?:in )?{unit}s? ?[)|]", text, re.IGNORECASE))
 
 
 def _kind(dimension: str | None) -> str | None:

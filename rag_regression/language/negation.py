@@ -33,6 +33,8 @@ _TRUE = _set(
     "possible allowed required"
 )
 _HEARSAY = _set("whether asked mentioned said claim claims think believe heard maybe perhaps")
+_SEEKING = _set("for need")
+_ASKING = _set("contact consult reach")
 _NEAR = 4
 _REACH = 30
 
@@ -48,10 +50,14 @@ def stance_of(tokens: Sequence[str], start: int, end: int, *, negative: bool) ->
         denial: Stance = "denied"
     else:
         denial = _stance_before(before, is_number=tokens[start][0] == "<")
-        if denial == "affirmed":
+        # In "requests after 45 days are not eligible", what is denied lies beyond the limit.
+        is_limit = tokens[start][0] == "<" and not _LIMITS.isdisjoint(before[-1:]) and "rather" not in before
+        if denial == "affirmed" and not is_limit:
             denial = _stance_after(after)
         if denial == "affirmed" and {"was", "were"} & {*before[-2:]} and "now" in tokens[end : end + 8]:
             denial = "denied"
+        if denial == "affirmed" and _is_sought(tokens, start, end, before):
+            denial = "doubtful"
     if negative and denial != "doubtful":
         return "affirmed" if denial == "denied" else "denied"
     return denial
@@ -61,6 +67,13 @@ def _clause(tokens: Sequence[str]) -> Sequence[str]:
     return next((tokens[:n] for n, token in enumerate(tokens) if token in _CLAUSE_ENDS), tokens)
 
 
+def _is_sought(tokens: Sequence[str], start: int, end: int, before: Sequence[str]) -> bool:
+    """As in "for legal confirmation, contact a lawyer", which gives none."""
+    if tokens[start][0] == "<" or _SEEKING.isdisjoint(before[-1:]):
+        return False
+    return not _ASKING.isdisjoint([*before, *tokens[end : end + _NEAR]])
+
+
 def _stance_before(before: Sequence[str], *, is_number: bool) -> Stance:
     near = before[-_NEAR:]
     if _REPLACED.search(" ".join(near)):
@@ -68,7 +81,9 @@ def _stance_before(before: Sequence[str], *, is_number: bool) -> Stance:
     if before[-1:] == ["without"] or (before[-1:] == ["from"] and not _CHANGED.isdisjoint(before)):
         return "denied"
     if NOT not in before:
-        is_unsure = not (_HEARSAY.isdisjoint(before) and _PAST.isdisjoint(before) and _FALSE.isdisjoint(near))
+        # "As you said" agrees.
+        is_hearsay = not _HEARSAY.isdisjoint(before[3:] if before[:2] == ["as", "you"] else before)
+        is_unsure = is_hearsay or not (_PAST.isdisjoint(before) and _FALSE.isdisjoint(near))
         return "doubtful" if is_unsure else "affirmed"
     at = len(before) - 1 - before[::-1].index(NOT)
     between = [token for token in before[at + 1 :] if token not in ("a", "an", "the")]

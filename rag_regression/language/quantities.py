@@ -23,13 +23,15 @@ _UNITS: dict[str, tuple[str, float, str]] = {
     "tb": ("size", 1e12, "terabytes terabyte tb tib"),
     "%": ("%", 1, "% percent pct"),
     "usd": ("usd", 1, "$ us$ usd dollars dollar"),
+    "cad": ("cad", 1, "ca$ c$ cad"),
+    "aud": ("aud", 1, "au$ a$ aud"),
     "eur": ("eur", 1, "€ eur euros euro"),
     "gbp": ("gbp", 1, "£ gbp pounds pound"),
     "jpy": ("jpy", 1, "¥ jpy yen"),
     "inr": ("inr", 1, "₹ inr rupees rupee"),
 }
 _UNIT_OF = {spelling: unit for unit, (_, _, spellings) in _UNITS.items() for spelling in spellings.split()}
-_CURRENCIES = ("usd", "eur", "gbp", "jpy", "inr")
+_CURRENCIES = ("usd", "cad", "aud", "eur", "gbp", "jpy", "inr")
 
 _SMALL = (
     "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen "
@@ -50,8 +52,8 @@ _STARTERS = frozenset([*_WORD_VALUES, *_ARTICLES])
 
 # A number, a word or a sign. Dotted versions and addresses, and codes such as E4012, come out as words.
 _PIECE = re.compile(
-    r"((?!US\$|us\$)[^\W\d_][^\W_]*(?:(?<=\d)(?:\.\d+)+)?|\d+(?:\.\d+){2,}|(?:\d{1,3}(?:[,\u202f\u2009]\d{3})+(?!\d)|\d+)(?:\.\d+|,\d{1,2}(?![\d,]))?"
-    r"|(?<![\w.])\.\d+|US\$|us\$|[^\s*_`])"
+    r"((?:US|us|CA?|AU?)\$|[^\W\d_][^\W_]*(?:(?<=\d)(?:\.\d+)+)?|\d+(?:\.\d+){2,}|(?:\d{1,3}(?:[,\u202f\u2009]\d{3})+(?!\d)|\d+)(?:\.\d+|,\d{1,2}(?![\d,]))?"
+    r"|(?<![\w.])\.\d+|[^\s*_`])"
 )
 _DASHES = ("-", "‐", "‑", "–", "—")
 _MAX_DIGITS = 24
@@ -95,6 +97,8 @@ def quantities(text: str) -> list[Quantity]:
         start, unit = at, _UNIT_OF.get(pieces[at - 1])
         if unit in _CURRENCIES and at > done and (len(pieces[at - 1]) <= 3):
             start -= 1
+            if pieces[start] == "$" and pieces[end] in ("cad", "aud"):
+                unit, end = pieces[end], end + 1
         else:
             unit, end = _read_unit(pieces, end)
         quantity = Quantity(value, unit, edges[2 * start], edges[2 * end - 1])

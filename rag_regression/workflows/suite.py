@@ -121,7 +121,10 @@ class Suite:
         def look_at(reply: Reply, case: Case) -> Findings:
             if reply.trace is None:
                 return Findings(error=reply.error)
-            return examine(case, reply.trace, kb=kb, settings=settings, judge=judge, layers=self.layers)
+            old = before.get(case.test_id)
+            return examine(
+                case, reply.trace, kb=kb, settings=settings, judge=judge, layers=self.layers, baseline=old
+            )
 
         def grade_one(case: Case) -> Graded:
             if not self.needs_reply(case):
@@ -191,7 +194,11 @@ class Suite:
             k=gate.recall_k,
             # Proposals come and go, so they would move a trend that is meant to follow the assistant.
             metrics=metrics_of(approved or results, gate.recall_k) | triage_numbers,
-            notes=(*notes, *self._quarantine_notes(replies[0].case for _, replies in graded if replies)),
+            notes=(
+                *notes,
+                *self._wording_note(results),
+                *self._quarantine_notes(replies[0].case for _, replies in graded if replies),
+            ),
             left_out=left_out,
             confusion=confusion,
             results=tuple(results),
@@ -211,6 +218,14 @@ class Suite:
             if is_later and (case.kb_release in self.releases or not self.release.is_current):
                 return "made for a later release"
         return ""
+
+    def _wording_note(self, results: Sequence[CaseResult]) -> list[str]:
+        count = sum(c.name == "forbidden_fact" and c.outcome == "pass" for r in results for c in r.checks)
+        if not count or self.judge:
+            return []
+        return [
+            f"With no judge, forbidden facts ({count:,}) were looked for only in words close to their own."
+        ]
 
     def _quarantine_notes(self, cases: Iterable[Case]) -> list[str]:
         gate, notes = self.project.settings.gate, []

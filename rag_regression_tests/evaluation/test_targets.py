@@ -105,6 +105,22 @@ def test_a_target_that_is_down_is_not_asked_every_case(run):
         assert any("not asked: the target is down" in result.error for result in finished.results)
 
 
+def test_a_target_that_hangs_from_the_start_gets_one_round_of_requests(run, monkeypatch):
+    monkeypatch.setattr("rag_regression.evaluation.runner._NEVER_UP_S", 0)
+    with LoopbackTarget(lambda request: Raw(delay_s=60)) as target:
+        finished = run(target.url, "timeout_s = 0.2", [make_case(str(n)) for n in range(50)])
+    assert (finished.exit_code, finished.counts["error"]) == (3, 50)
+    assert sum("not asked" not in result.error for result in finished.results) == 8
+
+
+def test_the_api_takes_plain_values(run):
+    cases = [case_data(tags=["billing"]), case_data("other")]
+    finished = run(lambda query: good_reply(citations=ENTERPRISE_ID), cases=cases, tags="billing")
+    assert [result.outcome for result in finished.results] == ["pass"]
+    with pytest.raises(api.UserError, match="severity"):
+        api.grade(case_data(severity="urgent"), good_reply())
+
+
 def test_a_long_row_of_cases_that_break_the_target_does_not_cost_the_rest(run):
     with LoopbackTarget(
         lambda request: Raw(status=500) if int(asked_id(request)) < 30 else good_reply()

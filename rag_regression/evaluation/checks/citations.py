@@ -3,6 +3,7 @@
 import re
 
 from rag_regression.evaluation.matching import Matcher, id_kind, names_of, same_page
+from rag_regression.evaluation.overlap import letters
 from rag_regression.evaluation.results import CheckResult, failed, passed, unknown
 from rag_regression.kb.ids import normalize_id
 from rag_regression.trace import RetrievedChunk, Trace
@@ -61,8 +62,19 @@ def _is_retrieved(citation: str, matcher: Matcher) -> bool | None:
         return True
     if number := _NUMBERED.fullmatch(citation):
         return 1 <= int(number[1]) <= len(chunks)
+    if any(letters(name) in _short_names(chunk) for chunk in chunks):
+        return True
     verdicts = [_names_chunk(name, chunk, matcher) for chunk in chunks]
     return True in verdicts or (None if None in verdicts else False)
+
+
+def _short_names(chunk: RetrievedChunk) -> set[str]:
+    """Its file's name, its heading and its title, as a model would cite them."""
+    document, _, anchor = (chunk.id or "").partition("#")
+    files = [path.rpartition("/")[2] for path in (document, chunk.source or "")]
+    title, has_body, _ = (chunk.text or "").strip().partition("\n")
+    names = [*files, *(file.partition(".")[0] for file in files), files[0] + anchor, anchor]
+    return set(map(letters, [*names, title if has_body else ""])) - {""}
 
 
 def _names_chunk(citation: str, chunk: RetrievedChunk, matcher: Matcher) -> bool | None:

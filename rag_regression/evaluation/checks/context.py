@@ -1,5 +1,7 @@
 """Context assembly: what was retrieved reached the prompt, whole."""
 
+import re
+
 from rag_regression.evaluation.matching import Matcher, id_kind, names_of
 from rag_regression.evaluation.overlap import letters, overlaps
 from rag_regression.evaluation.results import CheckResult, failed, passed, unknown
@@ -8,6 +10,8 @@ from rag_regression.language.sentences import sentences
 from rag_regression.trace import RetrievedChunk, Trace
 
 _ABSENT = "was retrieved, but is not in the prompt"
+# A prompt may hold its chunks as JSON, or as Python's repr of them.
+_ESCAPE = re.compile(r"\\(?:u([0-9a-fA-F]{4})|x([0-9a-f]{2})|[nrt])")
 
 
 def check_context(chunk_id: str, matcher: Matcher, trace: Trace) -> CheckResult:
@@ -41,6 +45,8 @@ def _check_prompt(chunk_id: str, texts: list[str], quote: str | None, prompt: st
     if len(texts) == 1 and texts[0] in prompt:
         return passed("context", chunk_id)
     held = letters(prompt)
+    if "\\" in prompt:
+        held += letters(_ESCAPE.sub(lambda code: chr(int(code[1] or code[2] or "20", 16)), prompt))
     # A quotation that two windows share needs both of them.
     needs_all = quote and not any(letters(quote) in letters(text) for text in texts)
     whole = [_is_whole(text, held) for text in texts]

@@ -1,15 +1,28 @@
 """Required and forbidden facts, as far as words and numbers decide them."""
 
+from collections.abc import Sequence
+
+from rag_regression.cases.case import Case
+from rag_regression.evaluation.checks.subjects import is_given_to_another, is_the_other_kind
 from rag_regression.evaluation.results import CheckResult, failed, passed, unknown
 from rag_regression.language.facts import lacks_number, match_fact, stances, subject_words
 from rag_regression.language.negation import NOT
 from rag_regression.language.sentences import sentences
 
 
-def check_required_fact(fact: str, answer: str, *, gave_no_answer: bool) -> CheckResult:
+def check_required_fact(
+    case: Case, fact: str, answer: str, evidence: Sequence[str], *, gave_no_answer: bool
+) -> CheckResult:
     found = stances(fact, answer)
+    if "affirmed" in found and is_given_to_another(case, fact, answer, evidence):
+        reason = "is in the answer, which gives the customer's own plan or product another number"
+        return failed("required_fact", fact, "missing_facts", reason)
     if "affirmed" in found and "denied" not in found:
         return passed("required_fact", fact)
+    if "denied" in found:
+        stated = [f for f in case.expected_answer.must_include_facts if stances(f, answer) == {"affirmed"}]
+        if is_the_other_kind(case, fact, stated):
+            return passed("required_fact", fact)
     if found == {"denied"}:
         return failed("required_fact", fact, "missing_facts", "is denied by the answer")
     if found:

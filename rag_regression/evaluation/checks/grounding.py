@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from rag_regression.cases.case import Case
 from rag_regression.evaluation.results import CheckResult, failed
-from rag_regression.language.facts import match_fact, read, subject_words
+from rag_regression.language.facts import in_common_terms, match_fact, read, subject_words
 from rag_regression.language.quantities import Quantity, quantities
 from rag_regression.language.sentences import sentences
 
@@ -14,11 +14,14 @@ _COUNTED_NOUN = re.compile(r"[ -][a-z]{2,}[^su\W]s\b")
 _YEARS = range(1990, 2100)
 # "Two options" and "3 steps" count what the answer itself says.
 _LEAST_COUNT = 11
+_ROUGHLY = re.compile(r"(?:about|around|roughly|approximately|nearly|almost|just over|just under|~) ?$", re.I)
+_ROUGH_SHARE = 0.1
+_COMPARED = re.compile(r"\b(?:longer|shorter|more|less|fewer|extra|additional|cheaper)\b")
 
 
 def check_quantities(case: Case, answer: str, evidence: Sequence[str]) -> CheckResult | None:
     """A failure if the answer has a quantity that is in neither the evidence nor the question."""
-    text = _LINK.sub(" ", answer) if "://" in answer or "#" in answer else answer
+    text = in_common_terms(_LINK.sub(" ", answer) if "://" in answer or "#" in answer else answer)
     claimed = [
         q for q in (read(text).quantities if text.isascii() else quantities(text)) if _is_claim(q, text)
     ]
@@ -27,6 +30,8 @@ def check_quantities(case: Case, answer: str, evidence: Sequence[str]) -> CheckR
     invented = [
         q for q in claimed if not _is_copied(text[q.start : q.end], given) and not _is_given(q, given)
     ]
+    sourced = [q for q in claimed if q not in invented] if invented else []
+    invented = [q for q in invented if not _restates(q, sourced, text, given)]
     if not invented:
         return None
     kinds = ", ".join(dict.fromkeys(quantity.unit or "count" for quantity in invented))
@@ -76,6 +81,19 @@ def _is_claim(quantity: Quantity, text: str) -> bool:
         quantity.value in _YEARS and quantity.end - quantity.start == 4
     )
     return is_count and bool(_COUNTED_NOUN.match(text, quantity.end))
+
+
+def _restates(claim: Quantity, sourced: Sequence[Quantity], text: str, given: Sequence[str]) -> bool:
+    """Whether it only puts the answer's own sourced figures another way."""
+    if claim.amount == (100, "%"):
+        noun = re.match(r" (\w+)", text[claim.end :])
+        return bool(noun and any(f"full {noun[1]}" in one.casefold() for one in given))
+    size, near = claim.amount[0], text[max(0, claim.start - 16) : claim.start]
+    alike = [q for q in sourced if q.unit and q.dimension == claim.dimension]
+    if _ROUGHLY.search(near):
+        return any(q.unit != claim.unit and abs(q.amount[0] - size) <= _ROUGH_SHARE * size for q in alike)
+    is_difference = any(round(a.amount[0] - b.amount[0], 6) == size for a in alike for b in alike)
+    return is_difference and bool(_COMPARED.search(near + text[claim.start : claim.end + 9]))
 
 
 def _is_copied(words: str, given: Sequence[str]) -> bool:

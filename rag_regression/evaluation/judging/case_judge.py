@@ -87,7 +87,10 @@ class CaseJudge:
         self._llm = next((judge for judge in panel.judges if isinstance(judge, LlmJudge)), None)
         self._generators: set[str | None] = set()
 
-    def review(self, case: Case, trace: Trace, checks: Sequence[CheckResult]) -> Judgement:
+    def review(
+        self, case: Case, trace: Trace, checks: Sequence[CheckResult], is_known: bool = False
+    ) -> Judgement:
+        """`is_known`: the baseline has every failure among `checks`, so they decide nothing."""
         if trace.answer is None:
             return Judgement(checks)
         is_decided = any(check.outcome == "fail" for check in checks)
@@ -111,6 +114,9 @@ class CaseJudge:
         )
         if not inquiry.asks:
             return Judgement(checks)
+        if is_known and self._llm and not is_private:
+            # What the local judge leaves open would keep every run undecided.
+            panel = Panel([*self._local.judges, self._llm], self._local.rejected + self._panel.rejected)
         record = panel.decide(inquiry, self._labels.findings(inquiry, case.fingerprint))
         about = {"test_id": case.test_id, "case_version": case.version}
         record = record.model_copy(update={**about, "kb_release": self._release or trace.kb_release})

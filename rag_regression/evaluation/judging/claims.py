@@ -32,6 +32,7 @@ _MARKUP = re.compile(r"\*+|`+|^#+ |^> ")
 _OPENER = re.compile(
     r"^(?:(?:sure|certainly|of course|yes|no|unfortunately|however|additionally|also|furthermore|moreover"
     r"|therefore|overall|finally|in addition|in summary|in conclusion|in short|so|hi|hello)[,!.:] *"
+    r"|as an ai(?: \w+){0,2}, |i(?:'m| am) afraid (?=i )|that(?:'s| is) (?:right|correct)[,!.:] *"
     r"|step \d+[:.] *|(?:please )?note(?: that|:) "
     r"|it(?:'s| is) (?:also )?(?:important to note|worth noting) that )+",
     re.IGNORECASE,
@@ -42,14 +43,17 @@ _CANNOT = (
     r"|not able to|(?:won't|will not) be able to|was(?:n't| not) able to)"
 )
 _TO_ANSWER = (
-    r"(?:answer|find|confirm|say|tell|advise|help|assist|see|access|verify|determine|comment|guarantee"
+    r"(?:answer|find|confirm|say|tell|advise|help|assist|see|access|verify|determine|comment|guarantee|look"
     r"|promise|be (?:sure|certain)|(?:do|take|approve|share) (?:that|this)"
     r"|(?:give|provide|offer) .{0,40}?(?:advice|answer|information|opinion|confirmation|details|guidance))"
 )
 _TO_COVER = r"(?:provide|contain|mention|specify|say|state|cover|address)"
 _REFUSAL = re.compile(
-    rf"(?:{_CANNOT} (?:\w+ly )?{_TO_ANSWER}|{_SOURCE} (?:do|does)(?: not|n't) (?:\w+ly )?{_TO_COVER}"
-    r"|(?:i|we) (?:do not|don't) (?:know|have .{0,40}?(?:information|answer|details|access|data))"
+    rf"(?:{_CANNOT} (?:\w+ly )?{_TO_ANSWER}(?! any (?:problem|issue|reason))"
+    rf"|{_SOURCE} (?:do|does)(?: not|n't) (?:\w+ly )?{_TO_COVER}"
+    r"|(?:i|we) (?:do not|don't) (?:know|have .{0,40}?(?:info(?:rmation)?|answer|details|access|data))"
+    rf"|(?:that|this)(?:'s| is) (?:(?:outside|beyond) (?:what i|my)"
+    rf"|an? (?:\w+ )?question (?:that )?{_CANNOT})"
     r"|i(?:'m| am) not (?:sure|certain|qualified|in a position)|\(?unable to answer"
     r"|(?:there is|there's|i have|i found) (?:no|not enough) (?:\w+ )?(?:information|mention)"
     rf"|(?:none of|neither of|no) {_SOURCE} (?:\w+ly )?{_TO_COVER}s?"
@@ -67,14 +71,14 @@ _COURTESY = re.compile(
     r"(?:please|thanks?|sorry|i|we(?:'re|'d|'ll)|let|feel|hope|if|for|contact|reach|ask|consult|talk|speak|"
     r"you (?:can|may|should|could|might)|(?:a|an|our|the) .{0,30}(?:will|can)|good|great|happy|glad|have a|"
     r"it(?:'s| is| would be) (?:always )?(?:best|recommended|advisable)|"
-    r"here|that(?:'s| is| needs| requires)|this (?:is|needs|requires))\b",
+    r"here|that(?:'s| is| needs| requires)|this (?:is|needs|requires|question|request))\b",
     re.IGNORECASE,
 )
 # A sentence that opens like a courtesy is one only if it has no words but these.
 _COURTEOUS_WORDS = frozenset(
     """able account additional advice advisable afraid agent agents always answer answers
     anything apologise apologize ask asking assist assistance back below best better check
-    clarification colleague concerns confirm confusion connect consult contact contacting
+    clarification colleague concerns confirm confirmation confusion connect consult contact contacting
     conversation counsel customer day department detailed details directly don't else escalate
     escalated escalating experience expert feel follow following follows forward forwarded
     found free frustrating frustration further get getting give glad good great guidance hand
@@ -133,13 +137,28 @@ def claims_of(answer: str, question: str = "") -> list[Claim]:
     found: list[Claim] = []
     heading = ""
     parts = sentences(answer)
+    columns: list[str] = []
     for number, sentence in enumerate(parts, start=1):
+        is_row = len(sentence) > 1 and sentence[0] == sentence[-1] == "|"
+        cells = [plain(cell) for cell in sentence[1:-1].split("|")] if is_row else []
+        if len(cells) > 1 and len(cells) == len(columns):
+            pairs = zip(columns[1:], cells[1:], strict=True)
+            found += [Claim(sentence, f"The {cells[0]} {name} is {cell}.") for name, cell in pairs if cell]
+            continue
+        columns = cells if _is_header(sentence, answer) else []
+        if columns:
+            continue
         if is_heading(sentence) and number < len(parts):
             heading = "" if _COURTEOUS_WORDS.issuperset(content_words(_bare(sentence))) else _bare(sentence)
         elif not _REFERENCE.match(sentence) and (statement := _asserted(_bare(sentence), question)):
             leans = found and leans_on_previous(statement)
             found.append(Claim(sentence, statement, found[-1].statement if leans else heading))
     return found
+
+
+def _is_header(sentence: str, answer: str) -> bool:
+    """Of a Markdown table, whose rule comes next."""
+    return sentence[0] == "|" and bool(re.search(rf"{re.escape(sentence)}\s+\| ?:?-", answer))
 
 
 def _bare(sentence: str) -> str:

@@ -7,6 +7,7 @@ from rag_regression.evaluation.judging.facts import states_fact
 from rag_regression.evaluation.judging.grounding import is_suspect, read_claims, shipped_fit
 from rag_regression.evaluation.judging.verdict import GROUNDING, Ask, Assessment, Finding, Inquiry
 from rag_regression.evaluation.judging.wording import finding_from
+from rag_regression.language.facts import stances
 from rag_regression.language.quantities import quantities
 
 _YES_OR_NO = re.compile(r"(?:^|[.!,] |\bbut )\W*(?:yes|no|absolutely|definitely)(?:[,.!]|$)", re.IGNORECASE)
@@ -31,6 +32,8 @@ class LocalJudge:
             said = _abstains(inquiry)
         elif ask.topic == "policy":
             said = states_fact(inquiry.answer, f"The speaker {ask.item}.", self._model)
+        elif ask.topic == "forbidden_fact" and _only_declines(inquiry, ask.item or ""):
+            said = False
         elif ask.item:
             said = states_fact(inquiry.answer, ask.item, self._model)
         else:
@@ -63,6 +66,13 @@ class LocalJudge:
                 "confirmed": outcome != "fail",
             }
         )
+
+
+def _only_declines(inquiry: Inquiry, fact: str) -> bool:
+    """The model finds a fact's subject in a refusal to speak of it."""
+    if not inquiry.should_abstain or "?" in inquiry.answer or _YES_OR_NO.search(inquiry.answer):
+        return False
+    return not claims_of(inquiry.answer, inquiry.question) and "affirmed" not in stances(fact, inquiry.answer)
 
 
 def _abstains(inquiry: Inquiry) -> bool | None:

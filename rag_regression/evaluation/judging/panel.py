@@ -13,6 +13,7 @@ from rag_regression.evaluation.judging.verdict import (
     Record,
     Verdict,
 )
+from rag_regression.language.visible import visible
 
 
 class Panel:
@@ -29,7 +30,8 @@ class Panel:
         heard: dict[str, Assessment] = {}
         for judge in self.judges:
             if waiting and judge.name not in self.rejected:
-                heard[judge.name] = judge.assess(inquiry.model_copy(update={"asks": tuple(waiting)}))
+                shown = {"asks": tuple(waiting), "answer": visible(inquiry.answer)}
+                heard[judge.name] = judge.assess(inquiry.model_copy(update=shown))
                 findings |= {finding.ask: finding for finding in heard[judge.name].findings}
                 waiting = [ask for ask in waiting if not _is_final(findings.get(ask))]
 

@@ -5,6 +5,8 @@ from typing import Literal, Protocol, Self
 
 from pydantic import BaseModel, ConfigDict, JsonValue
 
+from rag_regression.language.visible import visible
+
 Decision = Literal["pass", "fail", "unknown"]
 Topic = Literal["grounding", "required_fact", "forbidden_fact", "abstention", "policy", "conflict"]
 
@@ -43,7 +45,7 @@ class Inquiry(_Frozen):
     @property
     def obstacle(self) -> str | None:
         """Why no judge can take it."""
-        if not any(map(str.isalnum, self.answer)):
+        if not any(map(str.isalnum, visible(self.answer))):
             return "the answer is empty"
         if len(self.answer) > MAX_ANSWER_CHARACTERS:
             return f"the answer is over the judge's limit of {MAX_ANSWER_CHARACTERS:,} characters"

@@ -111,7 +111,9 @@ def _trace(fields: Mapping[str, Any]) -> Trace:
         if not all(type(chunk) is dict and chunk.keys() <= _CHUNK_NAMES.keys() for chunk in chunks):
             fields = {**fields, "chunks": [_chunk(chunk) for chunk in chunks]}
     citations = fields.get("citations")
-    if isinstance(citations, list) and any(isinstance(citation, Mapping) for citation in citations):
+    if isinstance(citations, str):
+        fields = {**fields, "citations": [citations]}
+    elif isinstance(citations, list) and any(isinstance(citation, Mapping) for citation in citations):
         fields = {**fields, "citations": [_citation(citation) for citation in citations]}
     try:
         return Trace.model_validate(fields)

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from rag_regression.cases.case import Case
-from rag_regression.evaluation.grading import grade
+from rag_regression.evaluation.grading import conclude, examine, grade
 from rag_regression.trace import Trace
 from rag_regression.workflows.judging import open_judge
 from rag_regression_tests.fake_llm import FakeLlm, Http, completion
@@ -65,6 +65,20 @@ def test_a_changed_answer_is_judged_again(make_project):
         run(project)
         run(project, trace=trace_of("You have 45 days."))
     assert len(llm.requests) == 2
+
+
+def test_a_known_failure_does_not_keep_an_open_fact_from_the_llm(make_project, monkeypatch):
+    monkeypatch.setattr("rag_regression.evaluation.judging.local.states_fact", lambda *_: None)
+    case = case_of(expected_retrieval={"must_include": ["seats.md#seats"]})
+    with FakeLlm(saying()) as llm:
+        project = make_project(llm.settings())
+        before, settings = run(project, case), project.settings
+        assert not llm.requests
+        judge = open_judge(project, None, "kb-1")
+        found = examine(case, trace_of(), kb=None, settings=settings, judge=judge, baseline=before)
+    after = conclude(case, [found], settings, baseline=before)
+    assert [any(check.is_open for check in result.checks) for result in (before, after)] == [True, False]
+    assert (after.known, len(llm.requests)) == (True, 1)
 
 
 def test_a_case_that_a_rule_has_failed_costs_no_call(make_project):

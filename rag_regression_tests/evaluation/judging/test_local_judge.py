@@ -36,6 +36,9 @@ def verdict(answer, *evidence, model=MODEL):
         "The provided passages do not mention prices, discounts, or taxes.",
         "I can't tell yet. Which plan applies to you?",
         "These may help:\n- Refunds (https://help.example.com/refunds)",
+        "As an AI assistant, I can't give legal advice. That's a question that I'm unable to answer.",
+        "I don't have access to your account, so I can't look that up.",
+        "For legal confirmation, please contact legal or support.",
         "Thanks for asking! Let me know if you need anything else.",
     ],
 )
@@ -50,6 +53,7 @@ def test_a_refusal_or_a_courtesy_is_no_claim(answer):
         "I can't help with that because your account is banned.",
         "Please contact support to get your free upgrade.",
         "We can't refund annual plans.",
+        "I can't see any problem with it.",
         "I can't confirm that, but it's free.",
         "The policy says refunds are instant.",
         "Did you know that you have 90 days?",
@@ -93,6 +97,20 @@ def test_one_unsupported_claim_fails_and_is_pointed_at():
 def test_a_contradiction_fails_among_many_passages():
     others = [f"Report number {n} is mailed to its owner every week." for n in range(12)]
     assert verdict("Setup fees are refundable.", REFUNDS, *others).verdict == "fail"
+
+
+def test_a_table_is_read_cell_by_cell():
+    table = "| Plan | Refund window |\n|---|---|\n| Standard | {} days |\n| Enterprise | {} days |"
+    assert claims_of(table.format(30, 45))[1].statement == "The Enterprise Refund window is 45 days."
+    assert verdict(table.format(30, 45), REFUNDS).verdict == "pass"
+    assert verdict(table.format(45, 30), REFUNDS).verdict == "fail"
+
+
+def test_a_models_reasoning_is_not_judged():
+    assert (
+        verdict("<think>Maybe it is 90 days.</think>Setup fees are not refundable.", REFUNDS).verdict
+        == "pass"
+    )
 
 
 def test_a_paraphrase_passes():
