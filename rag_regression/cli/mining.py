@@ -2,26 +2,29 @@
 
 from __future__ import annotations
 
-import getpass
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from rag_regression.cli.options import JsonOption, ProjectOption, open_project, print_json_lines, say
+from rag_regression.cli.options import (
+    JsonOption,
+    ProjectOption,
+    WhoOption,
+    open_project,
+    print_json_lines,
+    say,
+)
 from rag_regression.errors import UserError
 from rag_regression.language.plurals import counted
+from rag_regression.provenance import login_name
 
 if TYPE_CHECKING:
     from rag_regression.mining.proposal import Proposal
     from rag_regression.project import Project
 
 app = typer.Typer()
-
-WhoOption = Annotated[
-    str | None, typer.Option("--who", metavar="NAME", help="Who is deciding. Default: your login name.")
-]
 
 
 @app.command()
@@ -103,7 +106,7 @@ def approve(
     chosen, refused = _find(project, test_ids, "approved") if test_ids else (list_proposals(project), {})
     approved = []
     if chosen:
-        approval = approve_many(project, chosen, who=who or getpass.getuser())
+        approval = approve_many(project, chosen, who=who or login_name())
         approved, refused = approval.approved, refused | approval.refused
     say(f"Approved {counted(len(approved), 'case')} into {project.paths.cases}.")
     if known_failures and approved:
@@ -131,7 +134,7 @@ def reject(
                 project,
                 proposal.test_id,
                 revision=proposal.revision,
-                who=who or getpass.getuser(),
+                who=who or login_name(),
                 reason=reason,
             )
         except UserError as error:
@@ -152,7 +155,7 @@ def undo(
 
     project = open_project(folder)
     revision = get_proposal(project, test_id).revision
-    restored = decisions.undo(project, test_id, revision=revision, who=who or getpass.getuser())
+    restored = decisions.undo(project, test_id, revision=revision, who=who or login_name())
     say(f"{test_id} awaits review, at version {restored.case.version}.")
 
 
@@ -233,16 +236,23 @@ def _print_proposals(found: Sequence[Proposal]) -> None:
 
 
 def _find(project: Project, test_ids: list[str], goal: str) -> tuple[list[Proposal], dict[str, UserError]]:
-    """The named proposals, apart from those that already have the status `goal`, and the unknown names."""
-    from rag_regression.workflows.proposals import list_proposals, no_such_proposal
+    """The named proposals, apart from those that already have the status `goal`, and the refusals."""
+    from rag_regression.workflows.proposals import filed_paths, list_proposals, no_such_proposal
 
     known = {proposal.test_id: proposal for proposal in list_proposals(project, status=None)}
     named = [known[test_id] for test_id in dict.fromkeys(test_ids) if test_id in known]
-    for proposal in named:
-        if proposal.status == goal:
-            say(f"{proposal.test_id} is already {goal}.")
-    unknown = {test_id: no_such_proposal(test_id) for test_id in test_ids if test_id not in known}
-    return [proposal for proposal in named if proposal.status != goal], unknown
+    refused = {test_id: no_such_proposal(test_id) for test_id in test_ids if test_id not in known}
+    done = [proposal.test_id for proposal in named if proposal.status == goal]
+    filed = filed_paths(project) if done else {}
+    for test_id in done:
+        if goal == "approved" and test_id not in filed:
+            refused[test_id] = UserError(
+                f"{test_id} was approved, but its file is no longer in {project.paths.cases}. "
+                f"Restore it from git, or run `rag-regression undo {test_id}` and approve it again."
+            )
+        else:
+            say(f"{test_id} is already {goal}.")
+    return [proposal for proposal in named if proposal.status != goal], refused
 
 
 def _record_failures(project: Project, approved: Sequence[Proposal]) -> int:

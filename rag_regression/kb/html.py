@@ -26,6 +26,7 @@ _BOLD = frozenset({"b", "strong", "summary", "dt"})
 # Their ids belong to the site's layout, and name no section.
 _WRAPPERS = frozenset({"body", "main", "article", "header", "div"})
 _UNSEEN = "script, style, template, noscript, svg, iframe, nav, .headerlink, .hash-link"
+_OLDER_MAIN = "#content:has(h1), #main:has(h1), #main-content:has(h1)"
 _EXPLICIT_ANCHOR = re.compile(r"\{(?::\s?|/\*\s?)?#([^\s{}*]+)\s?(?:\*/)?\}$|\[#([^\s\[\]]+)\]$")
 _INVISIBLE = dict.fromkeys(map(ord, "\u200b\ufeff\u00ad"))
 
@@ -40,6 +41,7 @@ def read_html(html: str, doc_id: str, source: object) -> Document:
         stated.setdefault("url", canonical.attributes.get("href"))
     articles = page.css("article")
     content = articles[0] if len(articles) == 1 else page.css_first("main, [role=main]")
+    content = content or page.css_first(_OLDER_MAIN)
     if content is None:
         _remove(page.body, "body > header, body > footer, body > aside, [role=navigation]")
     blocks = _blocks_of(content or page.body)

@@ -2,6 +2,7 @@
 
 import re
 from functools import cache
+from html import escape
 from itertools import groupby
 
 from markdown_it import MarkdownIt
@@ -20,11 +21,13 @@ _HTML_TAGS = frozenset(
     source span strong sub summary sup table tbody td tfoot th thead tr tt u ul var video""".split()  # noqa: SIM905
 )
 _TAG = re.compile(r"""</?([A-Za-z][\w.]*+)(?:\s(?:"[^"]*+"|\{[^{}]*+\}|=>|[^<>]){0,2000}+)?/?>""")
-_COMMENT = re.compile(r"<!--.{0,2000}?-->|\{/\*(?!\s?#).{0,2000}?\*/\}", re.DOTALL)
+# The last are Liquid's tags, as in GitBook's {% hint %}.
+_COMMENT = re.compile(r"<!--.{0,2000}?-->|\{/\*(?!\s?#).{0,2000}?\*/\}|\{%[^%]{0,300}%\}", re.DOTALL)
 _CAPTION = re.compile(r'\b(?:title|label|summary)="([^"<]+)"')
 _SCRIPT = re.compile(r"""import (?:\w+,? )?(?:\{|\* as |(?:from )?["'])|export (?:const|default|function) """)
 _UNSEEN = {"<!--": "-->", "<script": "</script>", "<style": "</style>"}
 _ADMONITION = re.compile(r":{3,}[a-z]*+[ \[]?(.*?)\]?$", re.MULTILINE)
+_MKDOCS_BOX = re.compile(r'(?:(?:!!!|\?\?\?\+?) [\w-]++(?: inline| end)*+|===(?= "))(?: "(.*)")?\s*')
 
 
 def read_markdown(text: str, doc_id: str, source: object) -> Document:
@@ -44,6 +47,7 @@ def _parser(*, is_mdx: bool) -> MarkdownIt:
     parser = MarkdownIt("commonmark", {"maxNesting": 100}).enable(["table", "strikethrough"])
     parser.block.ruler.at("html_block", _unseen_block, {"alt": ["paragraph"]})
     parser.block.ruler.at("table", _whole_table, {"alt": ["paragraph", "reference"]})
+    parser.block.ruler.before("lheading", "mkdocs_box", _mkdocs_box)
     parser.inline.ruler.at("html_inline", _markup)
     if is_mdx:
         # MDX indents what its components wrap, and so has no indented code.
@@ -77,6 +81,20 @@ def _component(state: StateBlock, start: int, _end: int, silent: bool) -> bool:
     if not silent:
         state.push("html_block", "", 0).content = _tag_as_html(tag[0], tag[1], {tag[1]}) or ""
         state.line = start + 1
+    return True
+
+
+def _mkdocs_box(state: StateBlock, start: int, end: int, _silent: bool) -> bool:
+    """A note, question or tab of MkDocs. What is indented under it is prose, not code."""
+    if not (box := _MKDOCS_BOX.fullmatch(_line(state, start))):
+        return False
+    if box[1]:
+        state.push("html_block", "", 0).content = f"<p><b>{escape(box[1])}</b></p>"
+    outer, state.blkIndent, state.line = state.blkIndent, state.sCount[start] + 4, start + 1
+    state.level += 1
+    state.md.block.tokenize(state, start + 1, end)
+    state.level -= 1
+    state.blkIndent = outer
     return True
 
 

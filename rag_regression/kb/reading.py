@@ -27,7 +27,8 @@ FORMATS = "Markdown, MDX, HTML, or Zendesk or Freshdesk article JSON"
 MAX_ARTICLE_BYTES = 16 * 2**20
 
 _OTHER_DOCUMENTS = (".txt", ".rst", ".adoc", ".pdf", ".doc", ".docx", ".xml", ".csv", ".zip", ".gz")
-_NEVER_ARTICLES = frozenset({"node_modules", "__MACOSX"})
+# A docs site's tsconfig.json may have comments, and would refuse the KB as broken JSON.
+_NEVER_ARTICLES = frozenset({"node_modules", "__MACOSX", "tsconfig.json", "jsconfig.json"})
 
 
 def kb_files(path: Path) -> dict[str, Path]:
@@ -51,10 +52,31 @@ def _visible_files(path: Path) -> Iterator[tuple[str, Path]]:
             folders.clear()
             continue
         visited.add(os.path.realpath(folder))
-        folders[:] = sorted(name for name in folders if name[0] != "." and name not in _NEVER_ARTICLES)
-        for file in (Path(folder, name) for name in names if name[0] != "."):
+        folders[:] = sorted(filter(_is_visible, folders))
+        for file in (Path(folder, name) for name in names if _is_visible(name)):
             # macOS stores accents apart from their letters.
             yield unicodedata.normalize("NFC", file.relative_to(path).as_posix()), file
+
+
+def _is_visible(name: str) -> bool:
+    return name[0] != "." and name not in _NEVER_ARTICLES
+
+
+def files_behind(kb: KnowledgeBase, path: Path, settings: KbSettings) -> dict[str, Path]:
+    """The files from which `kb` got an article or its redirects, without draft pages and unrelated JSON."""
+    published = set(kb.doc_ids)
+
+    def gives_an_article(name: str, file: Path) -> bool:
+        if name.lower().endswith(JSON):
+            # Drafts too: a later page may unpublish what an earlier one has.
+            return bool(_read_file(name, file))
+        return _doc_id(name) in published
+
+    return {
+        name: file
+        for name, file in kb_files(path).items()
+        if not _is_excluded(name, settings) and (name == REDIRECTS_FILE or gives_an_article(name, file))
+    }
 
 
 def content_hash(path: Path) -> str:
@@ -101,7 +123,11 @@ def _read_file(name: str, file: Path) -> list[tuple[str, Document]]:
             read_text(file), file, folder if LOCALE.fullmatch(folder) and folder != "kb" else None
         )
     read = read_markdown if suffix in MARKDOWN else read_html
-    return [("", read(read_text(file, MAX_ARTICLE_BYTES), normalize_id(name).replace("#", "%23"), file))]
+    return [("", read(read_text(file, MAX_ARTICLE_BYTES), _doc_id(name), file))]
+
+
+def _doc_id(name: str) -> str:
+    return normalize_id(name).replace("#", "%23")
 
 
 def _mention_unread(path: Path, settings: KbSettings) -> None:

@@ -1,7 +1,6 @@
 """Proposals and decisions in the vault, and the warehouse's mirror of the case files."""
 
 from collections.abc import Iterable, Sequence
-from typing import get_args
 
 from rag_regression.cases.case import Case
 from rag_regression.mining.proposal import Decision, Proposal, Status
@@ -21,11 +20,6 @@ def read_proposals(
         {"status": status, "ids": None if test_ids is None else list(test_ids)},
     )
     return [Proposal.model_validate(row) for row in rows]
-
-
-def count_proposals(vault: Connection) -> dict[Status, int]:
-    counts = dict(vault.execute("SELECT status, count(*) FROM sanitized_cases GROUP BY ALL").fetchall())
-    return {status: counts.get(status, 0) for status in get_args(Status)}
 
 
 def insert_proposals(vault: Connection, proposals: Iterable[Proposal]) -> int:

@@ -12,6 +12,7 @@ from functools import partial
 from pathlib import Path
 from typing import IO, Any
 
+from rag_regression.provenance import now
 from rag_regression.settings.tickets import TicketSettings
 from rag_regression.tickets.collector import Collector, DateOrderSettled
 from rag_regression.tickets.formats.archives import (
@@ -48,7 +49,7 @@ class ExportReader:
     settings: TicketSettings
     name: str
     source: str | None = None
-    exported_at: datetime = field(default_factory=lambda: datetime.now(UTC).replace(tzinfo=None))
+    exported_at: datetime = field(default_factory=now)
     problems: list[Problem] = field(default_factory=list)
     # The system, not the content, was at fault, so the same file may be readable next time.
     worth_retrying: bool = False

@@ -3,27 +3,28 @@
 Each function takes the revision that the person saw, and refuses if the proposal has changed since.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 from rag_regression.cases.case import Case
-from rag_regression.cases.files import load_cases, write_case
+from rag_regression.cases.files import load_cases, write_cases
 from rag_regression.errors import UserError
 from rag_regression.mining.citing import with_citations
 from rag_regression.mining.proposal import Action, Decision, Proposal, changes_between
 from rag_regression.mining.redaction import redact_selection
 from rag_regression.project import Project
+from rag_regression.provenance import now, today
 from rag_regression.storage import proposals as stored
 from rag_regression.storage.store import Connection
 from rag_regression.workflows.audit import case_findings
 from rag_regression.workflows.baseline import drop_known_failure
 from rag_regression.workflows.proposals import (
     begin_filing,
+    filed_cases,
     filed_paths,
     finish_filing,
     get_proposal,
     no_such_proposal,
-    now,
     settled,
     without_approval,
 )
@@ -149,42 +150,49 @@ def undo(project: Project, test_id: str, *, revision: int, who: str) -> Proposal
     return restored
 
 
-def revise_case(project: Project, old: Case, new: Case, who: str, why: str) -> Case:
-    """Rewrite an approved case's file as its next version, provided that the file still holds `old`."""
-    new = new.model_copy(
-        update={"test_id": old.test_id, "version": old.version + 1, "reviewed_on": now().date()}
-    )
-    if _wording(new) != _wording(old) and (refused := _privacy_refusals(project, [new])):
-        raise refused[new.test_id]
+def revise_cases(project: Project, revisions: Sequence[tuple[Case, Case, str]], who: str) -> list[Case]:
+    """Write each (old, new, why) as its case's next version, provided that every file still holds `old`."""
+    olds = [old for old, _, _ in revisions]
+    news = [
+        new.model_copy(update={"test_id": old.test_id, "version": old.version + 1, "reviewed_on": today()})
+        for old, new, _ in revisions
+    ]
+    reworded = [new for old, new in zip(olds, news, strict=True) if _wording(new) != _wording(old)]
+    if reworded and (refused := _privacy_refusals(project, reworded)):
+        raise next(iter(refused.values()))
     if not project.store.exists:
-        _rewrite_file(project, old, new)
-        return new
-    decision = Decision(
-        test_id=old.test_id,
-        action="revise",
-        who=who,
-        decided_at=now(),
-        reason=why,
-        changes=changes_between(old, new),
-    )
+        _rewrite_files(project, olds, news)
+        return news
+    decisions = [
+        Decision(
+            test_id=old.test_id,
+            action="revise",
+            who=who,
+            decided_at=now(),
+            reason=why,
+            changes=changes_between(old, new),
+        )
+        for (old, _, why), new in zip(revisions, news, strict=True)
+    ]
     with settled(project):
         with project.store.vault() as vault:
-            stored.record_decisions(vault, [(decision, None)])
-            _rewrite_file(project, old, new)
+            stored.record_decisions(vault, [(decision, None) for decision in decisions])
+            _rewrite_files(project, olds, news)
         with project.store.warehouse() as warehouse:
-            stored.mirror_cases(warehouse, [new], [new.test_id])
-    return new
+            stored.mirror_cases(warehouse, news, [new.test_id for new in news])
+    return news
 
 
 def _wording(case: Case) -> object:
     return case.query, case.history, case.context_constraints, case.expected_answer, case.notes
 
 
-def _rewrite_file(project: Project, old: Case, new: Case) -> None:
-    path = filed_paths(project).get(old.test_id)
-    if path is None or old not in load_cases(path):
-        raise StaleRevisionError(f"The file of {old.test_id} has changed meanwhile. Look at it again.")
-    write_case(project.paths.cases, new)
+def _rewrite_files(project: Project, olds: Sequence[Case], news: Sequence[Case]) -> None:
+    filed = {case.test_id: case for case in filed_cases(project)}
+    for old in olds:
+        if filed.get(old.test_id) != old:
+            raise StaleRevisionError(f"The file of {old.test_id} has changed meanwhile. Look at it again.")
+    write_cases(project.paths.cases, news)
 
 
 def _privacy_refusals(project: Project, cases: list[Case]) -> dict[str, UserError]:
@@ -210,7 +218,7 @@ def _approving(
     proposal = _still_open(_at_revision(current[test_id], revision))
     if test_id in paths:
         raise UserError(f"{paths[test_id]} already holds a case {test_id}. Reject this proposal.")
-    case = proposal.case.model_copy(update={"status": "approved", "reviewed_on": now().date()})
+    case = proposal.case.model_copy(update={"status": "approved", "reviewed_on": today()})
     return proposal, proposal.model_copy(update={"status": "approved", "case": case})
 
 

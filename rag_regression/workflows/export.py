@@ -20,6 +20,8 @@ from rag_regression.workflows.step import StepSummary
 
 # Committed with the cases, so that it stays true whether or not a pull request is merged.
 RECORD_FILE = "exported.txt"
+# Marks a line of the record as the hash of something that an edit in the repository replaced.
+_REPLACED = "~"
 
 
 class ExportChange(BaseModel):
@@ -97,11 +99,14 @@ def export_suite(
     with settled(project):
         ours = _Suite(paths.cases, files)
         theirs = _Suite(destination / "cases", {name: destination / name for name in files})
-        record = _read_record(destination / RECORD_FILE)
-        # The record cannot vouch for a project that was restored from a backup, but versions can tell.
+        record, replaced = _read_record(destination / RECORD_FILE)
+        # A project restored from a backup, or another copy of it, is behind without having been edited.
         for name in ours.items.keys() & theirs.items.keys():
             mine, other = ours.items[name].case, theirs.items[name].case
-            if mine and other and mine.version < other.version and record.get(name) != ours.hash_of(name):
+            is_older = mine and other and mine.version < other.version
+            if (is_older or (name, ours.hash_of(name)) in replaced) and record.get(name) != ours.hash_of(
+                name
+            ):
                 record.pop(name, None)
         moves: dict[str, Move] = {
             name: move
@@ -114,7 +119,7 @@ def export_suite(
         )
         if not dry_run:
             _apply(moves, ours, theirs)
-            _write_record(destination / RECORD_FILE, record, moves, ours, theirs)
+            _write_record(destination / RECORD_FILE, record, replaced, moves, ours, theirs)
     return ExportSummary(
         changes=tuple(ExportChange(item=name, move=move) for name, move in moves.items()),
         held_back=sum(move in HELD_BACK for move in moves.values()),
@@ -151,13 +156,20 @@ def _apply(moves: dict[str, Move], ours: _Suite, theirs: _Suite) -> None:
     ours.copy_from(theirs, [n for n, move in moves.items() if move in ("brought_back", "deleted_here")])
 
 
-def _read_record(path: Path) -> dict[str, str]:
+def _read_record(path: Path) -> tuple[dict[str, str], set[tuple[str, str]]]:
+    """The hash that both sides agreed on by name, and each name and hash that the repository replaced."""
     lines = [line.partition(" ") for line in read_text(path).split("\n")] if path.exists() else []
-    return {name: digest for digest, _, name in lines if name and not digest.startswith("#")}
+    agreed = {name: digest for digest, _, name in lines if name and digest.isalnum()}
+    return agreed, {(name, digest[1:]) for digest, _, name in lines if digest.startswith(_REPLACED)}
 
 
 def _write_record(
-    path: Path, record: dict[str, str], moves: dict[str, Move], ours: _Suite, theirs: _Suite
+    path: Path,
+    record: dict[str, str],
+    replaced: set[tuple[str, str]],
+    moves: dict[str, Move],
+    ours: _Suite,
+    theirs: _Suite,
 ) -> None:
     """Written last. After a kill, whatever was copied agrees on both sides, and needs no record."""
     lines = ["# Written by `rag-regression export`: the hash of each item when both sides last agreed."]
@@ -166,4 +178,7 @@ def _write_record(
         source = theirs if move in ("brought_back", "deleted_here") else ours
         if digest := record.get(name) if move in HELD_BACK else source.hash_of(name):
             lines.append(f"{digest} {name}")
+        if move == "brought_back" and (earlier := ours.hash_of(name)):
+            replaced = replaced | {(name, earlier)}
+    lines += [f"{_REPLACED}{digest} {name}" for name, digest in sorted(replaced) if name in theirs.items]
     write_file(path, "\n".join(lines) + "\n")

@@ -12,12 +12,13 @@ from rag_regression.errors import UserError
 from rag_regression.mining.outcomes import Outcome, UncoveredCluster
 from rag_regression.mining.proposal import Proposal
 from rag_regression.project import Project
+from rag_regression.provenance import now
 from rag_regression.settings.mining import MAX_TOP
 from rag_regression.storage import mining_runs
 from rag_regression.storage.candidates import queue_state
 from rag_regression.storage.proposals import insert_proposals, live_refs, mirror_cases
 from rag_regression.workflows.mining_summary import MiningSummary
-from rag_regression.workflows.proposals import filed_cases, list_proposals, now
+from rag_regression.workflows.proposals import filed_cases, list_proposals
 from rag_regression.workflows.releases import load_release, release_hash, resolve_release
 from rag_regression.workflows.scoring import score_tickets
 

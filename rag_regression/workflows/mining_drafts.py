@@ -17,9 +17,9 @@ from rag_regression.mining.redaction import without_personal
 from rag_regression.mining.rewriting import rewrite_case
 from rag_regression.progress import track
 from rag_regression.project import Project
+from rag_regression.provenance import now
 from rag_regression.tickets.ticket import Ticket
 from rag_regression.workflows.audit import case_findings
-from rag_regression.workflows.proposals import now
 from rag_regression.workflows.sanitizing import open_sanitizer, sanitize_ticket
 
 _LLM_CALLS_AT_ONCE = 4

@@ -23,8 +23,8 @@ from rag_regression.mining.selection import Mask, Selection
 from rag_regression.mining.shortlist import Shortlist
 from rag_regression.progress import track
 from rag_regression.project import Project
+from rag_regression.provenance import now
 from rag_regression.workflows.mining_drafts import Drafter
-from rag_regression.workflows.proposals import now
 from rag_regression.workflows.shortlisting import question_vectors
 from rag_regression.workflows.suggestions import open_suggester
 

@@ -3,7 +3,6 @@
 import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from datetime import UTC, datetime
 from pathlib import Path
 
 from rag_regression.cases.case import Case
@@ -12,6 +11,7 @@ from rag_regression.errors import UserError
 from rag_regression.files import write_file
 from rag_regression.mining.proposal import Decision, Proposal, Status
 from rag_regression.project import Project
+from rag_regression.provenance import now
 from rag_regression.storage import proposals as stored
 
 
@@ -43,11 +43,6 @@ def proposed_cases(project: Project) -> list[Case]:
     return [proposal.case for proposal in proposals if proposal.test_id not in filed]
 
 
-def proposal_counts(project: Project) -> dict[Status, int]:
-    with project.store.vault() as vault:
-        return stored.count_proposals(vault)
-
-
 def list_decisions(project: Project, test_id: str | None = None) -> list[Decision]:
     """Who decided what and when, oldest first."""
     if not project.store.exists:
@@ -71,10 +66,6 @@ def add_proposals(project: Project, cases: Iterable[Case], why: str) -> int:
     ]
     with project.store.vault() as vault:
         return stored.insert_proposals(vault, proposals)
-
-
-def now() -> datetime:
-    return datetime.now(UTC).replace(tzinfo=None)
 
 
 def filed_paths(project: Project) -> dict[str, Path]:

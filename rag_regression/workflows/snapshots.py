@@ -11,7 +11,7 @@ from filelock import FileLock
 from rag_regression.errors import UserError
 from rag_regression.files import read_bytes, write_file
 from rag_regression.kb.knowledge_base import KnowledgeBase
-from rag_regression.kb.reading import content_hash, kb_files, read_kb
+from rag_regression.kb.reading import content_hash, files_behind, read_kb
 from rag_regression.language.plurals import counted
 from rag_regression.project import Project
 from rag_regression.workflows.releases import (
@@ -63,7 +63,8 @@ def snapshot_kb(project: Project, source: Path, name: str | None = None) -> Snap
             raise UserError(f"The release {name} exists with other content. Choose another --name.")
         release = (name or _next_name(releases)) if is_new or compared is None else compared
         if is_new:
-            _copy(source, project.paths.kb, release)
+            # Only these, for a release is committed, and an export's folder may hold tickets or users too.
+            _copy(files_behind(kb, source, project.settings.kb), project.paths.kb, release)
     current = project.settings.kb.release or max([*releases, release], key=release_order)
     return SnapshotSummary(
         kb_release=release,
@@ -95,11 +96,11 @@ def _next_name(releases: list[str]) -> str:
     return f"{releases[-1]}_2"
 
 
-def _copy(source: Path, releases: Path, name: str) -> None:
+def _copy(files: dict[str, Path], releases: Path, name: str) -> None:
     # Hidden until it is whole, so that neither the sensor nor a run sees half a release.
     draft = releases / ".snapshot"
     shutil.rmtree(draft, ignore_errors=True)
-    for relative, file in kb_files(source).items():
+    for relative, file in files.items():
         write_file(draft / relative, read_bytes(file))
     try:
         os.rename(draft, releases / name)

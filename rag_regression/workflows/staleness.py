@@ -22,7 +22,7 @@ from rag_regression.provenance import today
 from rag_regression.reports.markup import escape_markdown
 from rag_regression.storage import stale as stored
 from rag_regression.trace import Trace
-from rag_regression.workflows.decisions import StaleRevisionError, revise_case
+from rag_regression.workflows.decisions import StaleRevisionError, revise_cases
 from rag_regression.workflows.proposals import filed_cases
 from rag_regression.workflows.releases import list_releases, load_release, release_order, resolve_release
 from rag_regression.workflows.step import StepSummary
@@ -87,10 +87,8 @@ def accept_repairs(project: Project, findings: Sequence[StaleFinding], who: str)
     for finding in findings:
         by_case[finding.test_id].append(finding)
     current = {case.test_id: case for case in filed_cases(project)}
-    planned = [(*_repaired(accepted, current), accepted) for accepted in by_case.values()]
-    revised = []
-    for old, new, accepted in track(planned, "Repairing cases"):
-        revised.append(revise_case(project, old, new, who, " ".join(f.problem for f in accepted)))
+    revisions = [(*_repaired(own, current), " ".join(f.problem for f in own)) for own in by_case.values()]
+    revised = revise_cases(project, revisions, who) if revisions else []
     if project.store.exists:
         stored.close_findings(project.store, findings, revised)
     return revised

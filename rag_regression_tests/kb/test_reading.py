@@ -188,3 +188,40 @@ def test_freshdesk_drafts_are_left_out_and_a_folder_gives_the_locale(read_files)
     kb = read_files({"articles.json": articles, "fr/articles.json": articles})
 
     assert bodies(kb) == {"en/4#top": "By card.", "fr/4#top": "By card."}
+
+
+def test_mkdocs_and_gitbook_boxes_are_read_as_prose(read_files):
+    page = """# Refunds
+
+!!! warning "Gift cards"
+
+    They are **not** refunded. See [the form](form.md).
+
+    1. Keep the card.
+
+!!! note
+
+{% hint style="info" %}
+Allow 5 days. Type `{% raw %}` as it is.
+{% endhint %}
+
+## Swaps
+
+=== "Web"
+    Open Orders.
+
+!!! Only within 14 days
+"""
+    kb = read_files({"a.md": page})
+    refunds, swaps = (" ".join(kb.text_of(f"a.md#{anchor}").split()) for anchor in ("refunds", "swaps"))
+    assert refunds == (
+        "Gift cards They are not refunded. See the form. 1. Keep the card. "
+        "Allow 5 days. Type {% raw %} as it is."
+    )
+    assert swaps == "Web Open Orders. !!! Only within 14 days"
+
+
+def test_a_site_without_main_loses_its_furniture_and_its_tooling_refuses_nothing(read_files):
+    page = '<div id="top">Home</div><div id="content"><h1>Sizes</h1><p>M fits 170 cm.</p></div><p>Cookies</p>'
+    kb = read_files({"a.html": page, "tsconfig.json": '{\n  // For editors\n  "strict": true\n}'})
+    assert bodies(kb) == {"a.html#sizes": "M fits 170 cm."}

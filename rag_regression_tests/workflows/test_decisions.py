@@ -129,12 +129,14 @@ def test_an_approval_that_dies_halfway_is_finished_or_never_happened(queue, monk
 def test_revising_needs_no_state_and_refuses_a_changed_file(make_project):
     old = case("a", "Can I pay by cheque?")
     project = make_project(files={"cases/own-name.json": old.model_dump_json()})
-    new = decisions.revise_case(project, old, old.model_copy(update={"severity": "low"}), "lead", "Refresh")
+    (new,) = decisions.revise_cases(
+        project, [(old, old.model_copy(update={"severity": "low"}), "Refresh")], "lead"
+    )
 
     assert load_cases(project.paths.cases / "own-name.json") == [new]
     assert (new.version, project.store.exists) == (2, False)
     with pytest.raises(decisions.StaleRevisionError):
-        decisions.revise_case(project, old, old, "lead", "Refresh")
+        decisions.revise_cases(project, [(old, old, "Refresh")], "lead")
 
 
 def test_a_case_approved_as_a_known_failure_does_not_block(make_project, cli):
@@ -154,3 +156,14 @@ def test_lost_state_is_not_an_empty_queue(queue, cli):
     done = cli("proposals", "--project", queue.root)
     assert done.code == 2 and "vault.duckdb is missing" in done.err
     assert proposed_cases(queue) == []
+
+
+def test_an_approved_case_whose_file_is_gone_can_be_had_again(queue, cli):
+    approved = decisions.approve(queue, "a", revision=1, who="lead")
+    (queue.paths.cases / "a.json").unlink()
+
+    again = cli("approve", "a", "--project", queue.root)
+
+    assert (again.code, "rag-regression undo a" in again.err) == (2, True)
+    assert [cli(command, "a", "--project", queue.root).code for command in ("undo", "approve")] == [0, 0]
+    assert load_cases(queue.paths.cases) == [approved.case]

@@ -120,3 +120,14 @@ def test_the_example_workflow_opens_one_pull_request_and_keeps_edits_on_its_bran
         == {"a": "reworded in review", "b": "first"}
     )
     assert opened.read_text() == "\n"
+
+
+def test_an_older_copy_of_the_project_does_not_revert_an_edit_that_kept_its_version(project, repo):
+    write(repo, "a", "a reviewer's wording")
+    assert moves(project, repo) == {"cases/a": "brought_back"}
+    write(project.root, "a", "first")
+    for _ in range(2):
+        assert moves(project, repo) == {"cases/a": "changed_on_both_sides"}
+    assert queries(repo)["a"] == "a reviewer's wording"
+    assert moves(project, repo, keep="ours") == {"cases/a": "updated"}
+    assert moves(project, repo) == {}

@@ -122,3 +122,25 @@ def test_a_failing_endpoint_is_explained_without_its_words(make_project, reply, 
         open_index(with_endpoint(make_project, endpoint), None)
 
     assert "Refunds" not in str(raised.value)
+
+
+def test_a_snapshot_copies_nothing_but_articles_into_the_committed_folder(cli, make_project):
+    project = make_project('[kb]\nexclude = ["internal/*"]')
+    kept = {
+        "billing.md": PAGE,
+        "_redirects": "/old /billing\n",
+        "articles.json": json.dumps([{"id": 1, "title": "Pay", "body": "By card."}]),
+    }
+    others = {
+        "users.json": json.dumps({"users": [{"id": 1, "email": "ada@mail.example"}]}),
+        "internal/margins.md": PAGE,
+        "launch.md": f"---\ndraft: true\n---\n{PAGE}",
+    }
+    source = make_project(files=kept | others, name="source").root
+
+    first, again = (cli("kb", "snapshot", source, "--project", project.root) for _ in range(2))
+
+    assert {path.name for path in (project.paths.kb / first.out.strip()).rglob("*")} == set(kept)
+    assert "set `base_url`" in first.err
+    assert (again.out, "Nothing is new" in again.err) == (first.out, True)
+    assert "By card." in cli("kb", "chunks", "--project", project.root).out
