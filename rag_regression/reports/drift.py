@@ -2,12 +2,11 @@
 
 from collections.abc import Sequence
 from datetime import date
-from pathlib import Path
 
-from jinja2 import Environment, FileSystemLoader
 from pydantic import BaseModel, ConfigDict
 
 from rag_regression.reports.markup import markdown_table
+from rag_regression.reports.pages import render
 
 _BARS = "▁▂▃▄▅▆▇█"
 
@@ -66,5 +65,4 @@ def drift_markdown(terms: Sequence[DriftTerm]) -> str:
 
 
 def drift_html(terms: Sequence[DriftTerm]) -> str:
-    templates = Environment(loader=FileSystemLoader(Path(__file__).with_name("templates")), autoescape=True)
-    return templates.get_template("drift.html").render(terms=terms)
+    return render("drift.html", terms=terms)

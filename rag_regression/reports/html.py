@@ -3,18 +3,15 @@
 import base64
 import hashlib
 from collections.abc import Sequence
-from pathlib import Path
 from typing import NamedTuple
-
-from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from rag_regression.evaluation.metrics import LATENCY, metric_label
 from rag_regression.evaluation.results import CaseResult
 from rag_regression.evaluation.run import Run, RunHeader
 from rag_regression.reports import outline
 from rag_regression.reports.autopsy import Autopsy
+from rag_regression.reports.pages import TEMPLATES, render
 
-_TEMPLATES = Path(__file__).with_name("templates")
 _WIDTH, _HEIGHT, _MARGIN = 150, 36, 4
 _URGENCY = ("blocking", "error", "unknown", "fail", "known", "pass")
 
@@ -27,18 +24,12 @@ class _Trend(NamedTuple):
 
 
 def html_report(run: Run, autopsies: Sequence[Autopsy], earlier: Sequence[RunHeader]) -> str:
-    environment = Environment(
-        loader=FileSystemLoader(_TEMPLATES),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    script = (_TEMPLATES / "report.js").read_text(encoding="utf-8")
+    script = (TEMPLATES / "report.js").read_text(encoding="utf-8")
     comparison = run.comparison
     tables = [t for t in outline.measurement_tables(run) if t.title.startswith("Triage")]
     tables += outline.comparison_tables(comparison, run.k, every_group=True) if comparison else []
-    return environment.get_template("report.html").render(
+    return render(
+        "report.html",
         run=run,
         outline=outline,
         rows=sorted(((_state(r), r) for r in run.results), key=lambda row: _URGENCY.index(row[0])),
@@ -46,7 +37,7 @@ def html_report(run: Run, autopsies: Sequence[Autopsy], earlier: Sequence[RunHea
         autopsies={autopsy.result.test_id: autopsy for autopsy in autopsies},
         trends=[_trend(name, run, earlier) for name, value in run.metrics.items() if value is not None],
         tables=tables,
-        style=(_TEMPLATES / "report.css").read_text(encoding="utf-8"),
+        style=(TEMPLATES / "report.css").read_text(encoding="utf-8"),
         script=script,
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
     )
