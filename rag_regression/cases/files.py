@@ -72,8 +72,9 @@ def write_cases(folder: Path, cases: Iterable[Case]) -> list[Path]:
     for case in cases:
         path = homes[case.test_id] = homes.get(case.test_id) or _free_path(folder, case.test_id)
         held[path][case.test_id] = case
-        write_file(path, _file_text(path, list(held[path].values())))
         paths.append(path)
+    for path in dict.fromkeys(paths):
+        write_file(path, _file_text(path, list(held[path].values())))
     return paths
 
 

@@ -155,6 +155,8 @@ def run(
     if finished.run.results:
         keep_run(opened, finished, run_json)
         _file_away(opened, finished, with_reports=not any(wanted.values()))
+    elif not finished.run.left_out:
+        say(f"Add cases to {cases or opened.paths.cases}, or propose some with `mine` and `approve` them.")
     if baseline and json_file and baseline.resolve() == json_file.resolve():
         say(f"--json has replaced the baseline {baseline}, so these failures now count as known.")
     raise typer.Exit(finished.run.exit_code)

@@ -1,7 +1,6 @@
 """Keeping people's labels, and checking each judge against them."""
 
 from collections.abc import Sequence
-from datetime import UTC, date, datetime
 from functools import partial
 from pathlib import Path
 
@@ -17,6 +16,7 @@ from rag_regression.evaluation.judging.verdict import Judge
 from rag_regression.files import read_json_lines, read_text, write_file
 from rag_regression.maintenance.calibration import Calibration, calibrate
 from rag_regression.project import Project
+from rag_regression.provenance import today
 from rag_regression.reports.markup import escape_markdown, markdown_table
 from rag_regression.trace import Trace
 from rag_regression.workflows.judging import judge_rows, load_calibration, load_kb, load_labels, open_judges
@@ -72,7 +72,7 @@ def add_label(
         answer_digest=answer_digest,
         evidence_digest=evidence_digest,
         labelled_by=who,
-        labelled_on=_today(),
+        labelled_on=today(),
     )
     path = project.paths.labels
     with _lock(project):
@@ -119,7 +119,7 @@ def _calibrate(project: Project, judge: Judge, labels: Sequence[Label]) -> Calib
         )
     pairs = [(label.label, record.verdict.verdict) for label, record in zip(labels, records, strict=True)]
     unusable = sum(record.error is not None for record in records) - len(unheard)
-    return calibrate(judge.name, pairs, project.settings.judge, _today(), unusable)
+    return calibrate(judge.name, pairs, project.settings.judge, today(), unusable)
 
 
 def _save(project: Project, calibrations: Sequence[Calibration]) -> list[str]:
@@ -161,7 +161,3 @@ def _report(calibration: Calibration) -> str:
 
 def _lock(project: Project) -> FileLock:
     return FileLock(project.state_folder("locks") / "judge.lock")
-
-
-def _today() -> date:
-    return datetime.now(UTC).date()

@@ -85,7 +85,7 @@ class History:
         """Empty once erasure or retention has taken them."""
         if Path(run_id).name == run_id and (journal := self.journal(run_id)).path.exists():
             return [reply for reply in journal.replies() if test_id in (None, reply.case.test_id)]
-        if not (self._project.paths.state / "key").exists() or not self._project.store.exists:
+        if not self._project.has_state:
             return []
         from rag_regression.storage.runs import load_replies
 

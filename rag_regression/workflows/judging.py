@@ -3,13 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from functools import cache, partial
 from typing import TYPE_CHECKING
 
-from pydantic import ValidationError
-
-from rag_regression.errors import UserError, explain_invalid
+from rag_regression.errors import UserError
 from rag_regression.evaluation.judging.case_judge import CaseJudge
 from rag_regression.evaluation.judging.labels import AnswerRow, Label, Labels
 from rag_regression.evaluation.judging.llm import LlmJudge
@@ -17,10 +14,10 @@ from rag_regression.evaluation.judging.local import LocalJudge
 from rag_regression.evaluation.judging.panel import Panel
 from rag_regression.evaluation.judging.spending import Budget, RulingCache
 from rag_regression.evaluation.judging.verdict import Inquiry, Judge, Record
-from rag_regression.files import read_json_lines, read_text
+from rag_regression.files import read_json, read_json_lines
 from rag_regression.inference.llm import Llm
 from rag_regression.maintenance.calibration import CalibrationFile
-from rag_regression.progress import progress_bar
+from rag_regression.progress import track_in_threads
 from rag_regression.project import Project
 
 if TYPE_CHECKING:
@@ -54,14 +51,8 @@ def judge_rows(
     project: Project, rows: Sequence[AnswerRow], decide: Callable[[Inquiry], Record]
 ) -> Iterator[Record]:
     """A record for each row, in order, as they come."""
-    pool = ThreadPoolExecutor(project.settings.judge.concurrency)
-    try:
-        with progress_bar("Judging", len(rows)) as advance:
-            for record in pool.map(decide, map(AnswerRow.inquiry, rows)):
-                yield record
-                advance(1)
-    finally:
-        pool.shutdown(cancel_futures=True)
+    inquiries = map(AnswerRow.inquiry, rows)
+    return track_in_threads(decide, inquiries, "Judging", project.settings.judge.concurrency)
 
 
 def load_labels(project: Project) -> Labels:
@@ -71,13 +62,8 @@ def load_labels(project: Project) -> Labels:
 
 def load_calibration(project: Project) -> CalibrationFile:
     path = project.paths.calibration
-    try:
-        return CalibrationFile.model_validate_json(read_text(path)) if path.exists() else CalibrationFile()
-    except ValidationError as error:
-        raise UserError(
-            f"{path}: {explain_invalid(error, CalibrationFile)}. "
-            "Restore it from git, or delete it and run `rag-regression calibrate`."
-        ) from None
+    remedy = "Restore it from git, or delete it and run `rag-regression calibrate`."
+    return read_json(path, CalibrationFile, remedy) if path.exists() else CalibrationFile()
 
 
 def load_kb(project: Project, release: str | None) -> KnowledgeBase | None:

@@ -6,7 +6,6 @@ from datetime import UTC, datetime
 from pydantic import BaseModel
 
 from rag_regression.cases.case import Case
-from rag_regression.cases.files import load_cases
 from rag_regression.evaluation.reply import Reply
 from rag_regression.evaluation.results import CaseResult
 from rag_regression.evaluation.run import Run, new_run_id
@@ -18,7 +17,7 @@ from rag_regression.trace import Trace
 from rag_regression.workflows.baseline import load_baseline
 from rag_regression.workflows.gate import Finished
 from rag_regression.workflows.history import History
-from rag_regression.workflows.proposals import proposed_cases
+from rag_regression.workflows.proposals import filed_cases, proposed_cases
 from rag_regression.workflows.reporting import write_run_folder
 from rag_regression.workflows.step import ShardedStep, StepSummary
 from rag_regression.workflows.suite import Graded, Suite
@@ -108,8 +107,7 @@ def _ask(suite: Suite, cases: Sequence[Case]) -> tuple[dict[tuple[str, int], Rep
 
 
 def _applicable(project: Project, suite: Suite) -> tuple[list[Case], dict[str, tuple[str, ...]]]:
-    filed = load_cases(project.paths.cases) if project.paths.cases.exists() else []
-    return suite.applicable([*filed, *proposed_cases(project)])
+    return suite.applicable([*filed_cases(project), *proposed_cases(project)])
 
 
 def _plan(project: Project, release: str) -> list[str]:

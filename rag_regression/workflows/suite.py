@@ -18,7 +18,7 @@ from rag_regression.evaluation.results import CaseResult
 from rag_regression.evaluation.run import EXIT_CODES, Run, compare_runs, count_outcomes, verdict_of
 from rag_regression.evaluation.runner import Release, ask_all, safe_label
 from rag_regression.evaluation.targets.target import Target
-from rag_regression.progress import progress_bar, track
+from rag_regression.progress import progress_bar, track_in_threads
 from rag_regression.project import Project
 
 if TYPE_CHECKING:
@@ -149,7 +149,7 @@ class Suite:
 
         if judge is None:
             return [grade_one(case) for case in cases]
-        return _in_threads(grade_one, cases, settings.judge.concurrency)
+        return list(track_in_threads(grade_one, cases, "Judging", settings.judge.concurrency))
 
     def assemble(
         self,
@@ -244,18 +244,6 @@ def _with_judgement(reply: Reply, findings: Findings, case: Case) -> Reply:
     if findings.judgement is None and reply.case is case:
         return reply
     return reply.model_copy(update={"case": case, "judgement": findings.judgement})
-
-
-def _in_threads(grade_one: Callable[[Case], Graded], cases: Sequence[Case], threads: int) -> list[Graded]:
-    from concurrent.futures import ThreadPoolExecutor
-
-    pool = ThreadPoolExecutor(threads)
-    try:
-        return [
-            future.result() for future in track([pool.submit(grade_one, case) for case in cases], "Judging")
-        ]
-    finally:
-        pool.shutdown(wait=False, cancel_futures=True)
 
 
 def _triage(graded: Sequence[Graded]) -> tuple[dict[str, float], dict[str, dict[str, dict[str, int]]]]:

@@ -26,7 +26,8 @@ _HANDED_ON = (
 )
 _DECLINES = re.compile(
     # "I can't see any problem" is an opinion.
-    rf"(?:\bi(?:'m| am| was| really| simply)? |^(?:sorry,? )?(?={_INABILITY} (?:answer|determine)))"
+    rf"(?:\bi(?:'m| am| was| really| simply)? "
+    rf"|(?:^|[\n.] ?)(?:sorry,? )?(?={_INABILITY} (?:answer|determine)))"
     rf"{_INABILITY}(?! (?:see|find|think of) (?:any|a) (?:problem|issue|reason)| see why)"
     rf"|\bwe(?:'re| are)? {_INABILITY} (?:answer|advise|confirm|find|help|assist|comment|say|give|provide)"
     r"|\b(?:i|we) (?:do not|don't|did not|didn't) (?:know|have (?:\w+ ){0,3}"
