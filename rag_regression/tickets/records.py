@@ -9,7 +9,7 @@ from pydantic import ValidationError
 from rag_regression.tickets.collector import Collector
 from rag_regression.tickets.headers import Layout, find_layout
 from rag_regression.tickets.problems import UnreadableError
-from rag_regression.tickets.row_parts import PART_FIELDS, add_row_parts, check_has_text
+from rag_regression.tickets.row_parts import PART_FIELDS, add_row_parts, check_has_text, mention_unread_prose
 from rag_regression.tickets.vendors import freshdesk, intercom, jira, zendesk
 from rag_regression.tickets.vendors.record import Json, Reader, Record
 
@@ -24,6 +24,7 @@ _WRAPPERS = (
 _ID_KEYS = frozenset({"id", "ticket_id", "key"})
 _NATIVE_KEYS = frozenset({"resolution", "messages", "requester_name"})
 _ARTICLE_KEYS = frozenset({"folder_id", "section_id", "thumbs_up", "draft"})
+_SAMPLED_RECORDS = 50
 _NOT_A_TICKET = "it has no ticket id; name the key under [tickets.columns] as ticket_id"
 
 
@@ -83,6 +84,7 @@ class _PlainRecords:
 
     def __init__(self, collector: Collector) -> None:
         self._collector = collector
+        self._to_sample = _SAMPLED_RECORDS
         self._layout = lru_cache(maxsize=4096)(self._find_layout)
 
     def is_ticket(self, data: Json) -> bool:
@@ -94,6 +96,9 @@ class _PlainRecords:
         layout, keys = self._layout(tuple(data))
         if "ticket_id" not in layout:
             return self._collector.set_aside(record.row, _NOT_A_TICKET)
+        if self._to_sample:
+            self._to_sample -= 1
+            mention_unread_prose([list(data.values())], "key", layout, self._collector)
         fields = {field: data[key] for field, key in keys}
         if isinstance(fields["ticket_id"], bool | list):
             return self._collector.set_aside(record.row, "its ticket id is not a text or a number")

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from itertools import zip_longest
 from typing import Any
 
 from pydantic_core import from_json
@@ -23,6 +24,8 @@ _UNKNOWN_VISIBILITY = "replies are not marked public or internal, so none is tak
 # Words in a column that says what is private, which may be Intercom's part_type.
 _HIDDEN = dict.fromkeys(("private", "internal", "note", "noteandreopen", "noteandunsnooze"), True)
 _HIDDEN |= dict.fromkeys(("public", "comment", "close", "open", "assignment"), False)
+_PROSE_WORD = re.compile(r"(?<!\S)[^\W\d]+(?![\w@-])")
+_PROSE_WORDS = 5
 _JIRA_COMMENT = re.compile(r"([^;\n]{6,40}\d[^;\n]{0,8});([^;\n]{0,200});(.*)", re.DOTALL)
 
 
@@ -33,6 +36,25 @@ def check_has_text(layout: Layout, collector: Collector, rows: Sequence[int] = (
             collector.log.add("note", ONLY_SUBJECTS, rows)
         elif "csat" not in layout and "reopened" not in layout:
             raise UnreadableError(f"the export lacks ticket text; {_REMEDY}")
+
+
+def mention_unread_prose(
+    rows: Sequence[Sequence[object]], place: str, layout: Layout, collector: Collector
+) -> None:
+    """An export that seems to lack questions or answers may have them under a name of its own."""
+    lacking = [field for field in ("body", "resolution") if field not in layout]
+    if not lacking or "messages" in layout or "comment" in layout:
+        return
+    read = set[int]().union(*layout.positions.values())
+    for at, column in enumerate(zip_longest(*rows)):
+        cells = [cell[:200] for cell in column if isinstance(cell, str) and cell.strip()]
+        in_prose = sum(len(_PROSE_WORD.findall(cell)) >= _PROSE_WORDS for cell in cells)
+        if at not in read and 2 * in_prose > len(cells):
+            collector.log.add(
+                "note",
+                f"{place} {at + 1} holds sentences and is not read; "
+                f"if it is the {' or the '.join(lacking)}, name it under [tickets.columns]",
+            )
 
 
 def add_row_parts(

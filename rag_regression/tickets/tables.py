@@ -12,7 +12,13 @@ from rag_regression.tickets.collector import BATCH_CHARACTERS, BATCH_ROWS, Colle
 from rag_regression.tickets.headers import Layout, find_layout
 from rag_regression.tickets.normalising import NOT_TEXT, Cells
 from rag_regression.tickets.problems import UnreadableError
-from rag_regression.tickets.row_parts import ONLY_SUBJECTS, PART_FIELDS, add_row_parts, check_has_text
+from rag_regression.tickets.row_parts import (
+    ONLY_SUBJECTS,
+    PART_FIELDS,
+    add_row_parts,
+    check_has_text,
+    mention_unread_prose,
+)
 from rag_regression.tickets.vendors.jira import finish_csv_columns
 
 # A row's number as a spreadsheet shows it, and its cells.
@@ -29,8 +35,6 @@ _FOOTER = re.compile(
     r"confidential information|end of \w+|page)\b(?![-_])",
     re.IGNORECASE,
 )
-_PROSE_WORD = re.compile(r"(?<!\S)[^\W\d]+(?![\w@-])")
-_PROSE_WORDS = 5
 _SKIPPED = "skipped as a total or footer"
 _FRAGMENT = "it lacks an id or text, or a line break is not in quotes"
 
@@ -52,7 +56,7 @@ def read_table(rows: Iterator[Row], collector: Collector) -> None:
         raise UnreadableError(NO_HEADER)
     header = head[index][1]
     layout = find_layout(header, collector.settings.columns)
-    _mention_unread_prose([cells for _, cells in head[index + 1 :]], len(header), layout, collector)
+    mention_unread_prose([cells for _, cells in head[index + 1 :]], "column", layout, collector)
     check_has_text(layout, collector)
     for field in layout.unmatched:
         collector.log.add("note", f"it lacks the header that [tickets.columns] names for {field}")
@@ -64,23 +68,6 @@ def read_table(rows: Iterator[Row], collector: Collector) -> None:
         finally:
             # The rows before a break in the file are kept.
             _add_batch(batch, layout, collector)
-
-
-def _mention_unread_prose(
-    rows: Sequence[Sequence[str]], width: int, layout: Layout, collector: Collector
-) -> None:
-    """A table that seems to lack questions or answers may have them under a header of its own."""
-    lacking = [field for field in ("body", "resolution") if field not in layout]
-    if not lacking or "messages" in layout or "comment" in layout:
-        return
-    for at in sorted(set(range(width)).difference(*layout.positions.values())):
-        cells = [row[at][:200] for row in rows if at < len(row) and row[at].strip()]
-        if 2 * sum(len(_PROSE_WORD.findall(cell)) >= _PROSE_WORDS for cell in cells) > len(cells):
-            collector.log.add(
-                "note",
-                f"column {at + 1} holds sentences and is not read; "
-                f"if it is the {' or the '.join(lacking)}, name its header under [tickets.columns]",
-            )
 
 
 def _fill_batch(batch: list[Row], rows: Iterator[Row]) -> None:

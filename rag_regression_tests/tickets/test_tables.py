@@ -299,3 +299,9 @@ def test_tickets_that_read_as_bare_ratings_name_the_setting(read):
 def test_a_footer_leaves_nothing_unread(read):
     (problem,) = read(export="id,body\n1,Is it heavy?\nTotal,1\n").problems
     assert not problem.needs_the_file
+
+
+def test_sentences_under_a_strange_json_key_are_mentioned_too(read):
+    records = [{"id": n, "body": "Is it waterproof?", "told": "It is fine in light rain."} for n in (1, 2)]
+    (problem,) = read(export=records).problems
+    assert problem.reason.startswith("key 3 holds sentences")
