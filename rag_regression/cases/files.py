@@ -57,13 +57,8 @@ def _shown(case: Case) -> dict[str, object]:
     return {"$schema": case.editor_schema, **shown} if case.editor_schema else shown
 
 
-def write_case(folder: Path, case: Case) -> Path:
-    """Write a case whole or not at all, into the file that already holds it if one does."""
-    return write_cases(folder, [case])[0]
-
-
 def write_cases(folder: Path, cases: Iterable[Case]) -> list[Path]:
-    """`write_case` for many, reading the folder once."""
+    """Write each case whole or not at all, into the file that already holds it if one does."""
     held: dict[Path, dict[str, Case]] = defaultdict(dict)
     homes = {}
     for old, file in located_cases(folder) if folder.exists() else ():

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from rag_regression.cases.case import Case
-from rag_regression.cases.files import case_json, case_paths, load_cases, write_case
+from rag_regression.cases.files import case_json, case_paths, load_cases, write_cases
 from rag_regression.cases.schema import case_schema
 from rag_regression.errors import UserError
 from rag_regression_tests.loopback_target import case_data, make_case, write_suite
@@ -29,7 +29,7 @@ cases = st.builds(
 @given(st.lists(cases, min_size=1, max_size=3, unique_by=lambda case: case.test_id))
 def test_written_cases_load_again_unchanged_and_stay_in_their_folder(written):
     with tempfile.TemporaryDirectory() as name:
-        assert {write_case(Path(name), case).parent for case in written} == {Path(name)}
+        assert {write_cases(Path(name), [case])[0].parent for case in written} == {Path(name)}
         loaded = {case.test_id: case for case in load_cases(Path(name))}
     assert loaded == {case.test_id: case for case in written}
     assert [case_json(loaded[case.test_id]) for case in written] == list(map(case_json, written))
@@ -56,14 +56,14 @@ def test_lists_lines_and_subfolders_all_load(tmp_path, encoding):
 @pytest.mark.parametrize("name", ["both.jsonl", "both.json"])
 def test_rewriting_a_case_keeps_its_file_and_its_neighbours(tmp_path, name):
     write_suite(tmp_path / name, [case_data("a"), case_data("b")])
-    write_case(tmp_path, make_case("b", version=2))
+    write_cases(tmp_path, [make_case("b", version=2)])
     assert [(case.test_id, case.version) for case in load_cases(tmp_path)] == [("a", 1), ("b", 2)]
     assert set(case_paths(tmp_path).values()) == {tmp_path / name}
 
 
 def test_a_new_case_never_overwrites_a_file_of_its_name(tmp_path):
     write_suite(tmp_path / "b.json", [case_data("a")])
-    write_case(tmp_path, make_case("b"))
+    write_cases(tmp_path, [make_case("b")])
     assert sorted(case_paths(tmp_path)) == ["a", "b"]
 
 

@@ -4,7 +4,7 @@ import json
 from typing import get_args
 
 from rag_regression.cases.case import ExpectedAnswer, ExpectedRetrieval
-from rag_regression.cases.files import write_case
+from rag_regression.cases.files import write_cases
 from rag_regression.maintenance.mutants import MutantKind, falsify
 from rag_regression.storage.tables import query_warehouse
 from rag_regression.workflows.mutation import mutate_suite
@@ -47,7 +47,7 @@ def test_the_sample_suite_kills_nine_in_ten_and_fewer_without_its_assertions(sam
         stripped = case.model_copy(
             update={"expected_retrieval": ExpectedRetrieval(), "expected_answer": bare}
         )
-        write_case(sample_project.paths.cases, stripped)
+        write_cases(sample_project.paths.cases, [stripped])
     weakened = mutate_suite(sample_project, FIRST, "none")
     assert weakened.score < 0.5
     assert query_warehouse(sample_project.store, "SELECT count(*) AS n FROM mutation_report") == [
