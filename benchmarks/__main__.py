@@ -8,7 +8,7 @@ AREAS = [
     *("kb_diff", "maintenance", "drift", "review", "jobs"),
 ]
 # Quality alone, with no larger size to try.
-WITHOUT_FULL = {"evidence", "kb_diff", "review"}
+WITHOUT_FULL = {"kb_diff", "review"}
 ONLY_WITH_FULL = ["judge_fit", "leaks"]
 
 full = "--full" in sys.argv

@@ -7,6 +7,7 @@ from typing import Literal
 from pydantic import BaseModel, ConfigDict
 
 from rag_regression.kb.knowledge_base import KnowledgeBase
+from rag_regression.provenance import today
 
 ResolutionKind = Literal["refund", "replacement", "workaround", "escalation", "answer"]
 
@@ -49,7 +50,7 @@ class Precedent(BaseModel):
         """Whether a policy that it relied on has ended, or took effect after it (or may have)."""
         return any(
             chunk.superseded_by is not None
-            or (chunk.effective_to is not None and chunk.effective_to < date.today())
+            or (chunk.effective_to is not None and chunk.effective_to < today())
             or (chunk.effective_from is not None and chunk.effective_from > (self.ticket_date or date.min))
             for evidence in self.relied_on
             for chunk in kb.find(evidence)

@@ -22,7 +22,7 @@ from rag_regression.tickets.cleaning import ticket_links
 from rag_regression.tickets.ticket import Ticket
 
 ARTICLES = 5
-CONFIDENT_FROM = 0.86
+CONFIDENT_FROM = 0.85
 
 _MAX_FITTED_EXAMPLES = 1000
 # Fitting compares each example with every chunk, so a very large KB gets fewer.
@@ -101,11 +101,6 @@ class Suggester:
             section = found if "#" in found else self._best_section(found, passages)
             evidence.setdefault(doc_id_of(found), ScoredEvidence(section, score))
         return Suggestion(ranked[0][1] >= CONFIDENT_FROM, ranked[0][1], tuple(evidence.values()))
-
-    def best_section(self, doc_id: str, text: str) -> str:
-        """The section of an article that best fits a text."""
-        similarities = self.index.similarities(self.index.embed_query(text))
-        return self._best_section(doc_id_of(doc_id), self.index.passage_scores(text, similarities))
 
     def _articles_for(self, constraints: Mapping[str, object]) -> NDArray[np.intp]:
         return np.unique(self.index.article_of[self.index.admitted(Filter.of(constraints))])

@@ -41,8 +41,8 @@ _RANKING = {
 }
 # A softmax overstates its surest answers, so a second model gives the chance that its first is right.
 _CALIBRATION = {
-    "log_odds_of_first": _Prior(0.62, 0.15, lowest=0.2),
-    "constant": _Prior(0.1, 0.6, lowest=-10),
+    "log_odds_of_first": _Prior(0.56, 0.15, lowest=0.2),
+    "constant": _Prior(0.3, 0.6, lowest=-10),
 }
 _RIVALS = 200
 _SUREST_SHARE = 0.9999

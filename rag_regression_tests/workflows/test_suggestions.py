@@ -64,8 +64,7 @@ def test_the_agents_link_comes_first_narrowed_to_a_section(suggester):
     )
     suggestion = suggester.suggest(ticket)
 
-    assert suggestion.confident and ids(suggestion)[0].startswith("cache.md#")
-    assert suggester.best_section("cache.md", "how do I clear it") == "cache.md#clearing"
+    assert suggestion.confident and ids(suggestion)[0] == "cache.md#clearing"
 
 
 def test_a_ticket_that_no_article_fits_is_not_confident(suggester):
