@@ -125,6 +125,7 @@ def clear_inbox(
         say(f"Deleted {delete_exports(project, files):,} exports.")
     else:
         say("Nothing was deleted. Add --yes to delete these files.")
+    say("Lists of users, and files that were not read in full, stay. `rag-regression ingest` says why.")
 
 
 @app.command()
@@ -151,6 +152,9 @@ def privacy_log(as_json: JsonOption = False, folder: ProjectOption = None) -> No
     if as_json:
         print_json_lines(entries)
     elif entries:
-        rows = [(f"{e.at:%Y-%m-%d %H:%M}", e.who, e.action, len(e.tickets), e.reason) for e in entries]
-        print(plain_table(("When (UTC)", "Who", "What", "Tickets", "Why"), rows))
+        rows = [
+            (f"{e.at:%Y-%m-%d %H:%M}", e.who, e.action, len(e.tickets), e.reason, " ".join(e.cases))
+            for e in entries
+        ]
+        print(plain_table(("When (UTC)", "Who", "What", "Tickets", "Why", "Cases and proposals"), rows))
     say(f"{len(entries):,} entries.")

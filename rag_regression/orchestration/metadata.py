@@ -19,7 +19,7 @@ def describe(project: Project, summary: StepSummary, table: Table | None, releas
     """The step's words and numbers, and its table's schema, size and first rows."""
     metadata: Metadata = {"summary": summary.headline()}
     metadata |= {name: value for name, value in summary if isinstance(value, int | float)}
-    if report := summary.report():
+    if report := summary.lasting_report():
         metadata["report"] = dg.MetadataValue.md(report)
     if release:
         metadata["content_hash"] = release_hash(project, release)

@@ -3,10 +3,10 @@
 import hashlib
 import re
 from collections.abc import Callable, Iterable, Sequence
-from functools import cache, cached_property, lru_cache
+from functools import cache, cached_property
 from pathlib import Path
 
-from rag_regression.privacy.identities import Identities
+from rag_regression.privacy.identities import whole_names
 from rag_regression.privacy.sanitizer import Sanitizer
 from rag_regression.privacy.spans import Span, merge
 from rag_regression.privacy.vocabulary import Vocabulary
@@ -33,7 +33,7 @@ class Auditor:
         releases: Callable[[], list[Vocabulary]],
     ) -> None:
         self._sanitizer = sanitizer
-        self._known = _index(tuple(identities), sanitizer.vocabulary)
+        self._known = whole_names(tuple(identities), sanitizer.vocabulary)
         self._dismissed = {text.casefold() for text in dismissed}
         self._read_releases = releases
         self._own_ids: set[str] = set()
@@ -84,9 +84,3 @@ def detector_version() -> str:
         file for file in Path(__file__).parent.rglob("*") if file.suffix in (".py", ".txt", ".gz")
     )
     return hashlib.sha256(b"".join(file.read_bytes() for file in sources)).hexdigest()
-
-
-@lru_cache(maxsize=1)
-def _index(identities: tuple[str, ...], vocabulary: Vocabulary) -> Identities:
-    # Among thousands of customers, some first name or surname is nearly every capitalised word.
-    return Identities(identities, vocabulary, parts=False)

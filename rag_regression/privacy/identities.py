@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 
 from rag_regression.privacy.lexicon import Kind, fold, is_common
 from rag_regression.privacy.passage import Passage, word_set
@@ -79,6 +80,12 @@ class Identities:
         last = terms[-1]
         is_trade = len(terms) > 1 and self._vocabulary.kind_of(last) in (Kind.ORDINARY, Kind.PRODUCT)
         return "ORG" if last in COMPANY_ENDINGS or is_trade else "PERSON"
+
+
+@lru_cache(maxsize=1)
+def whole_names(identities: tuple[str, ...], vocabulary: Vocabulary) -> Identities:
+    """Among thousands of customers, some first name or surname is nearly every capitalised word."""
+    return Identities(identities, vocabulary, parts=False)
 
 
 def _is_verb(text: str, match: re.Match[str]) -> bool:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import lru_cache, partial
 
 from rag_regression.privacy.finders.addresses import find_addresses
 from rag_regression.privacy.finders.contacts import CONTACT_RULES
@@ -21,6 +22,7 @@ from rag_regression.settings.privacy import PrivacySettings
 
 # Real text settles in two or three. The limit keeps time linear on any text.
 _MAX_ROUNDS = 8
+_LONGEST_ABBREVIATION = 5
 
 
 @dataclass(frozen=True)
@@ -55,6 +57,9 @@ class Sanitizer:
         ]
         self._stages = [list(stage) for stage in stages]
         self._analyzer = Analyzer({name: finder for stage in stages for name, finder in stage.items()})
+        # The same few tags and plans are on every ticket.
+        self._looks_personal = lru_cache(maxsize=2**12)(self._read_label)
+        self._index = lru_cache(maxsize=32)(partial(Identities, vocabulary=self.vocabulary))
 
     def detect(self, text: str, identities: Iterable[str] = ()) -> list[Span]:
         return self.redact(text, identities).spans
@@ -82,13 +87,20 @@ class Sanitizer:
         return self._search(text, [], guess=False)
 
     def is_personal_label(self, label: str, identities: Iterable[str] = ()) -> bool:
-        """Whether a tag or a plan is personal. With no sentence around it, a strange word proves nothing."""
+        """Whether a tag or a plan is personal."""
+        return bool(self._known(label, list(identities))) or self._looks_personal(label)
+
+    def _read_label(self, label: str) -> bool:
+        """A short unknown word is an abbreviation. A long one that the KB lacks may be a customer's name."""
         spaced = label.replace("_", " ")
         return bool(
-            self._known(label, list(identities))
+            any(
+                word.kind is Kind.NAME
+                or (word.kind is Kind.UNKNOWN and len(word.key) > _LONGEST_ABBREVIATION)
+                for word in Passage(label, self.vocabulary).words
+            )
             or self.detect_surely(label)
             or (spaced != label and self.detect_surely(spaced))
-            or any(word.kind is Kind.NAME for word in Passage(label, self.vocabulary).words)
         )
 
     def _search(self, text: str, known: Sequence[Span], *, guess: bool = True) -> list[Span]:
@@ -126,7 +138,7 @@ class Sanitizer:
     def _known(self, text: str, identities: Sequence[str]) -> list[Span]:
         if not identities:
             return []
-        return merge(self.not_kept(list(Identities(identities, self.vocabulary).find(text)), text), text)
+        return merge(self.not_kept(list(self._index(tuple(identities)).find(text)), text), text)
 
     def _names(self, text: str, spans: Iterable[Span]) -> Iterable[str]:
         for span in spans:

@@ -16,6 +16,24 @@ from rag_regression.storage.rows import read_rows, write_rows
 from rag_regression.storage.store import Connection, Store
 
 _GIVEN = "(SELECT unnest($1::VARCHAR[]))"
+# A ticket's id, hashed with each thing that two different tickets would hardly share. A helpdesk's own export
+# and a plain table give one ticket two references, but the same marks.
+_MARKS = r"""
+    SELECT ticket_ref, source,
+           ('0x' || left(sha256($key || ltrim(ticket_id, '#') || ' ' || trait), 16))::UBIGINT AS mark
+    FROM (
+        SELECT ticket_ref, source, ticket_id, unnest([
+            created_at::VARCHAR,
+            lower(trim(requester_email)),
+            lower(trim(subject)) || created_at::DATE,
+            regexp_replace(lower(body[:400]), '[^\pL\pN]+', '', 'g')[:80]
+        ]) AS trait
+        FROM raw_tickets WHERE {}
+    ) WHERE length(trait) > 10
+"""
+# Within one source, tickets that share an id have already been told apart.
+_IS_COPY = "copy.mark = original.mark AND copy.source <> original.source"
+_WANTED = "ticket_ref IN (SELECT unnest($refs::VARCHAR[]))"
 _HAS_EMAIL = f"lower(trim(requester_email)) IN {_GIVEN}"
 
 
@@ -34,11 +52,54 @@ class LogEntry(BaseModel):
     action: str
     reason: str | None
     tickets: list[str]
+    # The test ids of the proposals that were erased, and of the approved cases that are left.
+    cases: list[str]
+
+
+class Erased(NamedTuple):
+    tickets: int
+    other_rows: int
+    open_proposals: int
+    approved_cases: int
 
 
 def tickets_named(store: Store, name: str) -> list[Match]:
     """By the helpdesk's id, or by `ticket_ref`."""
-    return _matches(store, "$1 IN (ticket_ref, ticket_id) OR ltrim(ticket_id, '#') = ltrim($1, '#')", name)
+    from rag_regression.tickets.staging import make_ref
+
+    named = "$1 IN (ticket_ref, ticket_id) OR ltrim(ticket_id, '#') = ltrim($1, '#')"
+    if matches := _matches(store, named, name):
+        return matches
+    with store.vault() as vault:
+        sources = vault.execute("SELECT DISTINCT source FROM ticket_parts").fetchall()
+    refs = [name, *(make_ref(store.key, source, name.lstrip("#")) for (source,) in sources)]
+    return _waiting(store, f"ticket_ref IN {_GIVEN}", refs)
+
+
+def copies_of(store: Store, refs: Sequence[str]) -> list[Match]:
+    """These tickets, and the same ones as other kinds of export gave them."""
+    same_id = f"ltrim(ticket_id, '#') IN (SELECT ltrim(ticket_id, '#') FROM raw_tickets WHERE {_WANTED})"
+    query = f"""
+        SELECT ticket_ref, ticket_id, source_file FROM raw_tickets
+        WHERE {_WANTED} OR ticket_ref IN (
+            SELECT copy.ticket_ref
+            FROM ({_MARKS.format(same_id)}) copy JOIN ({_MARKS.format(_WANTED)}) original ON {_IS_COPY}
+        )
+    """
+    with store.vault() as vault:
+        rows = vault.execute(query, {"key": store.key.hex(), "refs": list(refs)}).fetchall()
+    return [Match(*row) for row in rows]
+
+
+def copies_of_erased(store: Store, since: datetime = datetime.min) -> list[str]:
+    """The tickets ingested from `since` on that were erased before, under another reference."""
+    with store.vault() as vault:
+        candidates = "ingested_at >= $since AND source <> ANY (SELECT DISTINCT source FROM forgotten_marks)"
+        query = f"""
+            SELECT DISTINCT ticket_ref FROM ({_MARKS.format(candidates)}) copy
+            SEMI JOIN forgotten_marks original ON {_IS_COPY}
+        """
+        return [ref for (ref,) in vault.execute(query, {"key": store.key.hex(), "since": since}).fetchall()]
 
 
 def tickets_of_organization(store: Store, name: str) -> list[Match]:
@@ -50,10 +111,14 @@ def tickets_with_email(store: Store, email: str) -> list[Match]:
     """The tickets that the address wrote, was copied on, or is quoted in."""
     condition = """
         regexp_matches(lower(concat_ws(' ', requester_email, subject, body, resolution, assistant_answer,
-                                       requester_name, messages)), $1)
+                                       requester_name, organization, tags, linked_kb_article, plan,
+                                       product, region, channel, messages)), $1)
         OR ticket_ref IN (SELECT ticket_ref FROM ticket_parts WHERE regexp_matches(lower(content), $1))
     """
-    return _matches(store, condition, _whole_address(email))
+    address = whole_address(email)
+    return _matches(store, condition, address) + _waiting(
+        store, "regexp_matches(lower(content), $1)", address
+    )
 
 
 def files_read_for(store: Store, refs: Sequence[str]) -> set[str]:
@@ -78,12 +143,24 @@ def begin_erasure(
     reason: str,
     emails: Sequence[str],
     logged_before: datetime | None,
-) -> tuple[int, int]:
-    """Delete the vault's rows and record an unfinished erasure. Counts the tickets and the other rows."""
+) -> Erased:
+    """Delete the vault's rows and record an unfinished erasure."""
     wanted = sorted(set(refs))
     with store.vault() as vault:
-        count = f"SELECT count(*) FROM raw_tickets WHERE ticket_ref IN {_GIVEN}"
-        tickets = vault.execute(count, [wanted]).fetchall()[0][0]
+        count = f"""
+            SELECT count(DISTINCT ticket_ref) FILTER (status IS NULL),
+                   count(*) FILTER (status = 'proposed'), count(*) FILTER (status = 'approved')
+            FROM (
+                SELECT ticket_ref, status FROM sanitized_cases
+                UNION ALL SELECT ticket_ref, NULL FROM raw_tickets
+                UNION ALL SELECT ticket_ref, NULL FROM ticket_parts
+            ) WHERE ticket_ref IN {_GIVEN}
+        """
+        tickets, proposals, cases = vault.execute(count, [wanted]).fetchall()[0]
+        vault.execute(
+            f"INSERT INTO forgotten_marks SELECT source, mark FROM ({_MARKS.format(_WANTED)})",
+            {"key": store.key.hex(), "refs": wanted},
+        )
         test_ids = _distinct(vault, "test_id", f"ticket_ref IN {_GIVEN}", wanted)
         known = vault.execute(f"FROM forgotten_tickets WHERE forgotten_ref IN {_GIVEN}", [wanted]).fetchall()
         new = set(wanted) - {ref for ref, _ in known}
@@ -93,7 +170,7 @@ def begin_erasure(
         for email in emails:
             # Served requests and traces quote addresses, and need not belong to a ticket.
             quotes = "regexp_matches(lower(to_json(erased)), $1)"
-            others += _delete(vault, "logged_at", quotes, _whole_address(email))
+            others += _delete(vault, "logged_at", quotes, whole_address(email))
         if new or derived or others:
             write_rows(
                 vault, "forgotten_tickets", [{"forgotten_ref": ref, "forgotten_at": now()} for ref in new]
@@ -102,7 +179,7 @@ def begin_erasure(
                 "INSERT INTO erasures VALUES (?, ?, ?, ?, ?, ?, false)",
                 [now(), who, reason, wanted, sorted(test_ids), others],
             )
-    return tickets, others
+    return Erased(tickets, others, proposals, cases)
 
 
 def unfinished_erasures(store: Store) -> list[tuple[list[str], list[str]]]:
@@ -131,16 +208,16 @@ def read_log(store: Store) -> list[LogEntry]:
     """Every erasure and look-up, oldest first."""
     query = """
         SELECT erased_at AS "at", who, if(finished, 'erasure', 'unfinished erasure') AS action, reason,
-               erased_refs AS tickets
+               erased_refs AS tickets, erased_test_ids AS cases
         FROM erasures
-        UNION ALL SELECT looked_up_at, who, 'look-up', NULL, [looked_up_ref] FROM ticket_lookups
+        UNION ALL SELECT looked_up_at, who, 'look-up', NULL, [looked_up_ref], [] FROM ticket_lookups
         ORDER BY "at"
     """
     with store.vault() as vault:
         return [LogEntry.model_validate(row) for row in read_rows(vault, query)]
 
 
-def _whole_address(email: str) -> str:
+def whole_address(email: str) -> str:
     """jo@x.example is not in mojo@x.example or jo@x.example.org. JSON may put an escape before it."""
     return rf"(?:^|[^\w.+-]|\\[nrt]){re.escape(email.lower())}(?:$|[^\w.-]|[.-](?:$|\W))"
 
@@ -148,6 +225,16 @@ def _whole_address(email: str) -> str:
 def _matches(store: Store, condition: str, parameter: object) -> list[Match]:
     with store.vault() as vault:
         query = f"SELECT ticket_ref, ticket_id, source_file FROM raw_tickets WHERE {condition}"
+        return [Match(*row) for row in vault.execute(query, [parameter]).fetchall()]
+
+
+def _waiting(store: Store, condition: str, parameter: object) -> list[Match]:
+    """Comments and ratings whose ticket has not arrived. They do not keep its id."""
+    query = f"""
+        SELECT ticket_ref, '', min(source_file) FROM ticket_parts ANTI JOIN raw_tickets USING (ticket_ref)
+        WHERE {condition} GROUP BY ticket_ref
+    """
+    with store.vault() as vault:
         return [Match(*row) for row in vault.execute(query, [parameter]).fetchall()]
 
 

@@ -17,7 +17,7 @@ _NEWEST = "QUALIFY row_number() OVER (PARTITION BY test_id ORDER BY run_id DESC)
 
 
 def save_run(store: Store, run: Run, replies: Sequence[Reply]) -> None:
-    """Saving a run again replaces it. Nothing of a ticket that was erased meanwhile is written."""
+    """Saving a run again replaces it. Of an erased ticket, only an approved case is written."""
     started_at = (run.started_at or datetime.now(UTC)).astimezone(UTC).replace(tzinfo=None)
     filed = {"run_id": run.run_id, "kb_release": run.kb_release}
     with store.locked():
@@ -25,9 +25,13 @@ def save_run(store: Store, run: Run, replies: Sequence[Reply]) -> None:
             erased = {
                 ref for (ref,) in vault.execute("SELECT forgotten_ref FROM forgotten_tickets").fetchall()
             }
-            kept = [reply for reply in replies if reply.case.source_ticket_id not in erased]
+            kept = [
+                reply
+                for reply in replies
+                if reply.case.status != "proposed" or reply.case.source_ticket_id not in erased
+            ]
             vault.execute("DELETE FROM traces WHERE run_id = ?", [run.run_id])
-            traces = (filed | _trace_row(reply, started_at) for reply in kept)
+            traces = (filed | _trace_row(reply, started_at, erased) for reply in kept)
             write_rows(vault, "traces", traces, batch_rows=_BATCH_ROWS)
         refs = {r.case.test_id: r.case.source_ticket_id for r in kept if r.case.status == "proposed"}
         rows = (
@@ -88,11 +92,11 @@ def load_replies(store: Store, run_id: str, test_id: str | None = None) -> list[
     return [Reply.model_validate(row) for row in rows]
 
 
-def _trace_row(reply: Reply, logged_at: datetime) -> dict[str, object]:
+def _trace_row(reply: Reply, logged_at: datetime, erased: set[str]) -> dict[str, object]:
     case = reply.case
     return {
         **vars(reply),
         "test_id": case.test_id,
-        "ticket_ref": case.source_ticket_id,
+        "ticket_ref": None if case.source_ticket_id in erased else case.source_ticket_id,
         "logged_at": logged_at,
     }

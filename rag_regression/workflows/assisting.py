@@ -2,7 +2,6 @@
 
 import hashlib
 from base64 import b64decode
-from collections.abc import Callable, Sequence
 
 import numpy as np
 
@@ -63,6 +62,12 @@ def open_precedents(project: Project, index: SearchIndex) -> Casebook | None:
     settings = project.settings.assistant.precedents
     if not (settings.enabled and project.has_state):
         return None
+    # Nobody has approved a precedent, and it would reach the LLM's prompt or the embedding endpoint.
+    writes_with_llm = project.settings.assistant.use_llm and project.settings.llm.model
+    if not project.settings.privacy.run_proposals and (
+        writes_with_llm or project.settings.embedding.base_url
+    ):
+        return None
     from rag_regression.storage.precedents import load_precedents
 
     stored = [p for p in load_precedents(project.store, settings.limit) if not p.is_outdated(index.kb)]
@@ -81,16 +86,10 @@ def _open_writer(project: Project, rules: RulesTable) -> Writer:
     if settings.assistant.use_llm and settings.llm.model:
         from rag_regression.assistant.generative import GenerativeWriter
         from rag_regression.inference.llm import Llm
+        from rag_regression.workflows.sanitizing import open_redactor
 
-        return GenerativeWriter(settings.llm.model, Llm(settings.llm), rules, _redactor(project))
+        return GenerativeWriter(settings.llm.model, Llm(settings.llm), rules, open_redactor(project))
     return ExtractiveWriter(rules)
-
-
-def _redactor(project: Project) -> Callable[[Sequence[str]], list[str]]:
-    from rag_regression.workflows.sanitizing import open_sanitizer
-
-    sanitizer = open_sanitizer(project)
-    return lambda texts: [redaction.text for redaction in sanitizer.redact_all(texts)]
 
 
 def _version(project: Project, threshold: float, precedents: Casebook | None) -> str:

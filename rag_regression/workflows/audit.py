@@ -28,7 +28,7 @@ DISMISSALS_FILE = "audit-dismissals.jsonl"
 
 _NOT_TEXT = {".png", ".jpg", ".jpeg", ".gif", ".webp", ".ico", ".tmp"}
 # The index holds the KB and nothing else, and a `ticket_ref` is a keyed hash.
-_UNREAD = STAFF_KEYS | {"kb_release_index", "ticket_ref"}
+_UNREAD = STAFF_KEYS | {"kb_release_index", "ticket_ref", "embedding_model"}
 _REPORTED_FINDINGS = 50
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from pydantic_core import to_jsonable_python
 
@@ -21,9 +21,6 @@ from rag_regression.project import Project
 from rag_regression.reports.autopsy import Autopsy, ExpectedChunk
 from rag_regression.workflows.history import History
 from rag_regression.workflows.suite import Suite
-
-if TYPE_CHECKING:
-    from rag_regression.privacy.sanitizer import Sanitizer
 
 _MOST_CHUNKS = 20
 _MOST_CHARACTERS = 20_000
@@ -125,9 +122,9 @@ class Pathologist:
         texts: dict[str, None] = {}
         _map_strings(value, texts.setdefault)
         unsafe = [t for t in texts if t.strip() and t not in self._kb_texts and t not in own_words]
-        redacted = self._sanitizer.redact_all([text[:_MOST_CHARACTERS] for text in unsafe]) if unsafe else []
+        redacted = self._redact([text[:_MOST_CHARACTERS] for text in unsafe]) if unsafe else []
         safe = {
-            text: redaction.text[:-_RAGGED_EDGE] + "…" if len(text) > _MOST_CHARACTERS else redaction.text
+            text: redaction[:-_RAGGED_EDGE] + "…" if len(text) > _MOST_CHARACTERS else redaction
             for text, redaction in zip(unsafe, redacted, strict=True)
         }
         return _map_strings(value, lambda text: safe.get(text, text))
@@ -146,12 +143,12 @@ class Pathologist:
         return {text for c in chunks for text in (c.id, c.doc_id, c.url, c.text, c.body) if text}
 
     @cached_property
-    def _sanitizer(self) -> Sanitizer:
+    def _redact(self) -> Callable[[Sequence[str]], list[str]]:
         from rag_regression.privacy.sanitizer import Sanitizer
-        from rag_regression.workflows.sanitizing import open_sanitizer
+        from rag_regression.workflows.sanitizing import open_redactor
 
         project = self._suite.project
-        return open_sanitizer(project) if self._kb else Sanitizer(project.settings.privacy, ())
+        return open_redactor(project, None if self._kb else Sanitizer(project.settings.privacy, ()))
 
 
 def _without_repeats(judgement: dict[str, Any] | None) -> dict[str, Any] | None:

@@ -56,10 +56,9 @@ def add_label(
     evidence = evidence_of(trace, partial(load_kb, project, trace.kb_release))
     texts = ["", ""]
     if case.status != "proposed":
-        from rag_regression.workflows.sanitizing import open_sanitizer
+        from rag_regression.workflows.sanitizing import open_redactor
 
-        redactions = open_sanitizer(project).redact_all([case.query, trace.answer, *evidence])
-        texts = [redaction.text for redaction in redactions]
+        texts = open_redactor(project)([case.query, trace.answer, *evidence])
     answer_digest, evidence_digest = digests(case.query, trace.answer, evidence)
     row = Label(
         id=case.test_id,

@@ -3,11 +3,12 @@
 import os
 import re
 import shutil
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 from rag_regression.errors import UserError
+from rag_regression.language.plurals import counted
 from rag_regression.project import Project
 from rag_regression.provenance import login_name, now
 from rag_regression.storage import erasure as stored
@@ -19,10 +20,24 @@ from rag_regression.workflows.step import StepSummary
 
 class ErasureSummary(StepSummary):
     tickets: int
-    other_rows: int
+    other_rows: int = 0
+    open_proposals: int = 0
+    approved_cases: int = 0
 
     def headline(self) -> str:
-        return f"Erased {self.tickets:,} tickets, and {self.other_rows:,} traces and served requests."
+        return (
+            f"Erased {counted(self.tickets, 'ticket')}, and {self.other_rows:,} traces and served requests."
+            f"{self.consequences()}"
+        )
+
+    def consequences(self) -> str:
+        """A sentence to append, if the erasure touched anyone's work."""
+        if not (self.open_proposals or self.approved_cases):
+            return ""
+        return (
+            f" That takes {counted(self.open_proposals, 'open proposal')}, edits included, and leaves "
+            f"{counted(self.approved_cases, 'approved case')} to decide on; `privacy-log` lists them."
+        )
 
 
 def forget_refs(
@@ -40,13 +55,17 @@ def forget_refs(
     """
     store = project.store
     with store.locked():
-        tickets, others = stored.begin_erasure(
-            store, list(refs), who or login_name(), reason, emails, logged_before
-        )
+        if emails:
+            # First, since the record of an unfinished erasure may not hold the addresses.
+            address = re.compile("|".join(map(stored.whole_address, emails)))
+            _blank_journal_lines(project, lambda line: bool(address.search(line.lower())))
+        refs = list(refs)
+        refs += [copy.ticket_ref for copy in stored.copies_of(store, refs)]
+        erased = stored.begin_erasure(store, refs, who or login_name(), reason, emails, logged_before)
         if unfinished := stored.unfinished_erasures(store):
             _erase_files(project, {name for refs, test_ids in unfinished for name in (*refs, *test_ids)})
             stored.finish_erasures(store, [ref for refs, _ in unfinished for ref in refs])
-    return ErasureSummary(tickets=tickets, other_rows=others)
+    return ErasureSummary(**erased._asdict())
 
 
 def apply_retention(project: Project) -> ErasureSummary:
@@ -56,7 +75,7 @@ def apply_retention(project: Project) -> ErasureSummary:
     for journal in _journals(project):
         if journal.stat().st_mtime < cutoff.replace(tzinfo=UTC).timestamp():
             journal.unlink(missing_ok=True)
-    expired += stored.returned_refs(project.store)
+    expired += [*stored.returned_refs(project.store), *stored.copies_of_erased(project.store)]
     return forget_refs(project, expired, f"retention of {days} days", logged_before=cutoff)
 
 
@@ -77,12 +96,15 @@ def _erase_files(project: Project, names: set[str]) -> None:
     # Making a scratch folder removes those that a killed ingest left behind.
     with scratch_folder(project.state_folder("intake")):
         pass
-    wanted = {name.encode() for name in names}
+    _blank_journal_lines(project, lambda line: not names.isdisjoint(re.findall(r"[\w.-]+", line)))
+
+
+def _blank_journal_lines(project: Project, is_erased: Callable[[str], bool]) -> None:
     for journal in _journals(project):
         # Blanked in place, since a run may be appending to the file.
         with journal.open("rb+") as file:
             for line in iter(file.readline, b""):
-                if not wanted.isdisjoint(re.findall(rb"[\w.-]+", line)):
+                if is_erased(line.decode(errors="replace")):
                     file.seek(-len(line), os.SEEK_CUR)
                     file.write(re.sub(rb".", b" ", line))
 

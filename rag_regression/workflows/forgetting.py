@@ -7,6 +7,7 @@ from pathlib import Path
 
 from rag_regression.cases.case import Case
 from rag_regression.errors import UserError
+from rag_regression.language.plurals import counted
 from rag_regression.progress import track
 from rag_regression.project import Project
 from rag_regression.reports.markup import one_line
@@ -15,7 +16,7 @@ from rag_regression.storage.erasure import Match
 from rag_regression.storage.tickets import ReadFile, read_files
 from rag_regression.workflows.erasure import ErasureSummary, forget_refs
 from rag_regression.workflows.intake import ingest, read_exports
-from rag_regression.workflows.proposals import filed_cases, proposed_cases
+from rag_regression.workflows.proposals import filed_cases, list_proposals, proposed_cases
 
 
 @dataclass(frozen=True)
@@ -30,17 +31,19 @@ class Forgotten(ErasureSummary):
     ticket_refs: list[str]
     # Test ids. They are in the user's git history, so a person decides what becomes of them.
     cases: list[str]
+    proposals: list[str]
     inbox_files: list[str]
     warnings: list[str]
 
     def headline(self) -> str:
         if not (self.tickets or self.other_rows):
             return "No ticket in the vault matches. Check the spelling; `privacy-log` lists earlier erasures."
-        return f"Would erase {self.tickets:,} tickets." if self.dry_run else super().headline()
+        return f"Would erase {counted(self.tickets, 'ticket')}." if self.dry_run else super().headline()
 
     def details(self) -> str:
         sections = {
             "These approved cases derive from them. Keep, rewrite or delete each:": self.cases,
+            "These open proposals go with them, and so do any edits to them:": self.proposals,
             "These inbox files still hold them. `rag-regression clear-inbox` deletes ingested exports:": (
                 self.inbox_files
             ),
@@ -77,9 +80,11 @@ def forget_tickets(project: Project, request: Request, who: str, *, dry_run: boo
             for match in stored.tickets_of_organization(project.store, name)
         ),
     }
+    matches.update(stored.copies_of(project.store, [match.ticket_ref for match in matches]))
     refs = {match.ticket_ref for match in matches}
+    proposals = [p.test_id for p in _open_proposals(project) if p.source_ticket_id in refs]
     sources = stored.files_read_for(project.store, sorted(refs))
-    erased = ErasureSummary(tickets=len(refs), other_rows=0)
+    erased = ErasureSummary(tickets=len(refs))
     if not dry_run:
         by = " and ".join(name for name, given in vars(request).items() if given)
         erased = forget_refs(project, refs, f"on request, by {by}", who=who, emails=emails)
@@ -88,6 +93,7 @@ def forget_tickets(project: Project, request: Request, who: str, *, dry_run: boo
         dry_run=dry_run,
         ticket_refs=sorted(refs),
         cases=[case.test_id for case in cases if case.source_ticket_id in refs],
+        proposals=proposals,
         inbox_files=list(_files_holding(project, matches, sources, emails)),
         warnings=warnings,
     )
@@ -107,7 +113,7 @@ def ingested_exports(project: Project) -> list[Path]:
     return [
         project.paths.inbox / file.file
         for file in _inbox(project)
-        if not file.lists_people and all(problem.kind == "note" for problem in file.problems)
+        if not file.lists_people and not any(problem.needs_the_file for problem in file.problems)
     ]
 
 
@@ -131,14 +137,19 @@ def _check(request: Request) -> None:
 
 
 def _named(project: Project, name: str, cases: Sequence[Case]) -> list[Match]:
-    sources = {case.test_id: case.source_ticket_id for case in (*cases, *proposed_cases(project))}
+    sources = {case.test_id: case.source_ticket_id for case in (*cases, *_open_proposals(project))}
     matches = stored.tickets_named(project.store, sources.get(name) or name)
-    if len(matches) > 1:
+    if len(matches) > 1 and set(matches) - set(stored.copies_of(project.store, [matches[0].ticket_ref])):
         raise UserError(
             f"{len(matches)} tickets from different helpdesks have that id, so nothing was erased. "
             f"Forget by --email, or name one by its reference: {'; '.join(map(str, matches))}."
         )
     return matches
+
+
+def _open_proposals(project: Project) -> list[Case]:
+    """Without reading the case files, one of which may be broken."""
+    return [proposal.case for proposal in list_proposals(project)]
 
 
 def _inbox(project: Project) -> list[ReadFile]:
@@ -151,7 +162,7 @@ def _files_holding(
     project: Project, matches: set[Match], sources: set[str], emails: list[str]
 ) -> Iterator[str]:
     """The vault knows only where a ticket's newest version came from, so the other exports are read again."""
-    ids = {match.ticket_id for match in matches}
+    ids = {match.ticket_id for match in matches if match.ticket_id}
     for file in track(_inbox(project), "Searching the inbox"):
         path = project.paths.inbox / file.file
         # A sheet or an archive's member is named under its file.

@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cache
-from typing import TYPE_CHECKING
 
 from rag_regression.inference.embeddings import Embedder, load_embedder
 from rag_regression.kb.search import SearchIndex
@@ -13,9 +12,6 @@ from rag_regression.kb.vectors import VectorCache
 from rag_regression.project import Project
 from rag_regression.workflows.releases import cache_folder, load_release, release_hash
 from rag_regression.workflows.step import ShardedStep, StepSummary
-
-if TYPE_CHECKING:
-    from rag_regression.privacy.sanitizer import Sanitizer
 
 
 class IndexSummary(StepSummary):
@@ -42,12 +38,12 @@ def open_embedder(project: Project) -> Embedder:
     from rag_regression.inference.remote_embeddings import RemoteEmbedder
 
     @cache
-    def sanitizer() -> Sanitizer:
-        from rag_regression.workflows.sanitizing import open_sanitizer
+    def redactor() -> Callable[[Sequence[str]], list[str]]:
+        from rag_regression.workflows.sanitizing import open_redactor
 
-        return open_sanitizer(project)
+        return open_redactor(project)
 
-    return RemoteEmbedder(settings, sanitize=lambda text: sanitizer().redact(text).text)
+    return RemoteEmbedder(settings, sanitize=lambda text: redactor()([text])[0])
 
 
 def open_index(project: Project, release: str | None, *, local: bool = False) -> SearchIndex:

@@ -11,8 +11,10 @@ from rag_regression.errors import UserError
 from rag_regression.language.plurals import counted
 from rag_regression.progress import track
 from rag_regression.project import Project
+from rag_regression.provenance import now
 from rag_regression.reports.markup import markdown_table, one_line
 from rag_regression.settings.tickets import TicketSettings
+from rag_regression.storage.erasure import copies_of_erased
 from rag_regression.storage.scratch import scratch_folder, scratch_vault
 from rag_regression.storage.tickets import (
     ReadFile,
@@ -44,6 +46,8 @@ class IntakeSummary(StepSummary):
     set_aside: int = 0
     files_refused: int = 0
     tickets: int = 0
+    # Of erasing the tickets that the helpdesk deleted.
+    consequences: str = ""
     problems: tuple[Problem, ...] = ()
 
     def headline(self) -> str:
@@ -56,7 +60,7 @@ class IntakeSummary(StepSummary):
             f"Read {counted(self.read, 'ticket')} from {counted(self.files_read, 'new or changed file')}: "
             f"{self.new:,} new, {self.updated:,} updated, "
             f"{self.set_aside:,} set aside{''.join(f', {n:,} {what}' for what, n in rare.items() if n)}; "
-            f"the vault holds {self.tickets:,}."
+            f"the vault holds {self.tickets:,}.{self.consequences}"
         )
 
     def brief(self) -> str:
@@ -65,6 +69,12 @@ class IntakeSummary(StepSummary):
         if (more := len(self.problems) - _MENTIONED_PROBLEMS) > 0:
             lines.append(f"  `rag-regression ingest` lists {more:,} more.")
         return "\n".join(lines)
+
+    def lasting_report(self) -> str | None:
+        from rag_regression.privacy.file_names import without_names
+
+        problems = tuple(replace(p, file=without_names(p.file)) for p in self.problems)
+        return self.model_copy(update={"problems": problems}).report()
 
     def report(self) -> str | None:
         if not self.problems:
@@ -166,6 +176,7 @@ def _read_into_vault(
     settings, store = project.settings.tickets, project.store
     queries = {f"query {name}": name for name in settings.queries}
     files: dict[str, ReadFile] = {}
+    started_at = now()
     with scratch_folder(project.state_folder("intake")) as folder, open_staging(folder, store.key) as staging:
         for name in track([*paths, *queries], "Reading exports"):
             reader, people = ExportReader(staging, settings, name), staging.people.rows
@@ -177,20 +188,24 @@ def _read_into_vault(
             files[name] = ReadFile(name, fingerprint, staging.people.rows > people, tuple(reader.problems))
         with store.vault() as vault:
             merged = merge(vault, staging, settings)
-    if merged.deleted_refs:
+    returned, consequences = copies_of_erased(store, since=started_at), ""
+    if merged.deleted_refs or returned:
         from rag_regression.workflows.erasure import forget_refs
 
-        forget_refs(project, merged.deleted_refs, "deleted in the helpdesk")
+        if returned:
+            forget_refs(project, returned, "erased before, and exported again in another form")
+        consequences = forget_refs(project, merged.deleted_refs, "deleted in the helpdesk").consequences()
     for problem in merged.problems:
         if container := _container(problem, files):
             files[container] = replace(files[container], problems=(*files[container].problems, problem))
     summary = IntakeSummary(
         files_read=len(files),
         read=staging.tickets.rows,
-        new=merged.new,
+        new=max(merged.new - len(returned), 0),
         updated=merged.updated,
         deleted=len(merged.deleted_refs),
-        forgotten=merged.forgotten,
+        forgotten=merged.forgotten + len(returned),
+        consequences=consequences,
     )
     return summary, files
 

@@ -77,13 +77,9 @@ def _llm_judge(project: Project) -> LlmJudge:
     settings = project.settings
     if not settings.llm.model:
         raise UserError("The LLM judge needs `model` under [llm] in rag-regression.toml. Set it.")
-    from rag_regression.workflows.sanitizing import open_sanitizer
+    from rag_regression.workflows.sanitizing import open_redactor
 
-    sanitizer = open_sanitizer(project)
-
-    def sanitize(texts: Sequence[str]) -> list[str]:
-        return [redaction.text for redaction in sanitizer.redact_all(texts)]
-
+    sanitize = open_redactor(project)
     named = settings.judge.cache
     folder = project.root / named.expanduser() if named else project.state_folder("cache") / "verdicts"
     budget = Budget(settings.judge, settings.llm)

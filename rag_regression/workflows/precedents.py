@@ -68,7 +68,8 @@ def _plan(project: Project, release: str) -> list[str]:
 def _work(project: Project, release: str, items: Sequence[str]) -> list[str]:
     if not items:
         return []
-    index, sanitizer = open_index(project, release), open_sanitizer(project)
+    index = open_index(project, release, local=not project.settings.privacy.run_proposals)
+    sanitizer = open_sanitizer(project)
 
     def read(item: str) -> str:
         return _read(

@@ -2,13 +2,14 @@
 
 import threading
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
 from pydantic import BaseModel
 
 from rag_regression.files import read_json_lines
+from rag_regression.privacy.identities import whole_names
 from rag_regression.privacy.sanitizer import Sanitizer
 from rag_regression.progress import track
 from rag_regression.project import Project
@@ -50,6 +51,24 @@ def open_sanitizer(project: Project) -> Sanitizer:
             _sanitizers.clear()
             _sanitizers[recipe] = Sanitizer(project.settings.privacy, *wording)
         return _sanitizers[recipe]
+
+
+def open_redactor(
+    project: Project, sanitizer: Sanitizer | None = None
+) -> Callable[[Sequence[str]], list[str]]:
+    """For texts that come with no ticket, such as a reply. Everyone that the vault knows is removed too."""
+    reader, identities = sanitizer or open_sanitizer(project), list[str]()
+    if project.has_state:
+        from rag_regression.storage.audit import known_identities
+
+        identities = known_identities(project.store)
+    known = whole_names(tuple(identities), reader.vocabulary)
+
+    def redact(texts: Sequence[str]) -> list[str]:
+        named = {text[span.start : span.end] for text in texts for span in known.find(text)}
+        return [redaction.text for redaction in reader.redact_all(texts, sorted(named))]
+
+    return redact
 
 
 def sanitizer_recipe(project: Project) -> str:

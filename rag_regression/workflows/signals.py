@@ -100,21 +100,21 @@ def compute_signals(project: Project, logs: Sequence[Path] = ()) -> SignalsSumma
 
 def sample_for_review(project: Project, sample: Iterable[Drawn]) -> list[dict[str, object]]:
     """Each unreviewed reply, sanitized, beside the text of what it cited."""
-    from rag_regression.workflows.sanitizing import open_sanitizer
+    from rag_regression.workflows.sanitizing import open_redactor
 
-    sanitizer, kb = open_sanitizer(project), _current_kb(project)
+    redact, kb = open_redactor(project), _current_kb(project)
     rows: list[dict[str, object]] = []
     for drawn in sample:
         entry = drawn.entry
         if entry.bad_citations is None:
-            query, answer = sanitizer.redact_all([entry.query or "", entry.answer or ""])
+            query, answer = redact([entry.query or "", entry.answer or ""])
             logged = {chunk.id: chunk.text for chunk in entry.chunks or () if chunk.text}
             rows.append(
                 {
                     "id": drawn.reply,
                     "week": drawn.week,
-                    "query": query.text,
-                    "answer": answer.text,
+                    "query": query,
+                    "answer": answer,
                     "action": entry.triage.recommended_action if entry.triage else None,
                     "cited": {cited: kb.text_of(cited) or logged.get(cited) for cited in cited_by(entry)},
                 }

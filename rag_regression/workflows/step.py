@@ -25,6 +25,10 @@ class StepSummary(BaseModel):
     def headline(self) -> str:
         """One sentence."""
 
+    def lasting_report(self) -> str | None:
+        """The report for Dagster's log, which cannot be erased."""
+        return self.report()
+
     def report(self) -> str | None:
         """The details in Markdown, if there are any."""
         return None

@@ -70,6 +70,13 @@ REMOVED = [
     ("URL", "See «https://wiki.corp/refunds» for the notes."),
     ("URL", "We sign in at «quillfeather.tallyfern.example»."),
     ("URL", "Our site is «www.quillfeather.org»."),
+    ("URL", "It is on \\\\«QF-FS01»\\exports now."),
+    ("EMAIL", "reach me at «jo dot neil at gmail dot com» please"),
+    ("SECRET", "The password fails, and the old one was «Winter2025!» before."),
+    ("SECRET", "I run curl -u «admin:Passw0rd» and it fails."),
+    ("IBAN", "The BIC is «COBADEFFXXX»."),
+    ("ORG", "Our company «Quillfeather & Daughters» needs exports."),
+    ("ORG", "Transfer the ownership to «Grace Park», we have 25 seats."),
     ("DATE", "I was born on «4 March 1988»."),
 ]
 
@@ -84,6 +91,7 @@ KEPT = [
     "The export to S3 stops at 100000 rows or 2048 MB.",
     "I was charged on 2026-03-04 at 10:15 and again on 05/03/2026.",
     "Are you ISO-27001 and SOC 2 certified, and is CVE-2024-12345 fixed?",
+    "It stops at 1048576 cells with an AADSTS50011 error.",
     "My password is wrong and my username is missing.",
     "The password must be 12 characters long.",
     "My name is misspelled on the invoice.",

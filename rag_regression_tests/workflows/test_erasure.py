@@ -5,9 +5,11 @@ import json
 import pytest
 
 from rag_regression.storage import erasure as stored
+from rag_regression.storage.runs import latest_traces
 from rag_regression.storage.store import Store
 from rag_regression.workflows.erasure import apply_retention, forget_refs
 from rag_regression.workflows.intake import ingest
+from rag_regression_tests.loopback_target import LoopbackTarget
 
 SECRET = "qzxjvkwpfh"
 TICKETS = [
@@ -164,3 +166,102 @@ def test_only_exports_read_in_full_are_deleted_and_only_when_told(cli, make_proj
     cli("clear-inbox", "--yes", "--project", project.root)
     assert [path.name for path in project.paths.inbox.iterdir()] == ["torn.jsonl"]
     assert {"1", "2"} <= set(ids(project))
+
+
+ZENDESK = {
+    "id": 7,
+    "url": "https://acme.zendesk.com/api/v2/tickets/7.json",
+    "subject": "Refund",
+    "description": f"Help {SECRET}",
+    "status": "open",
+    "requester_id": 1,
+    "created_at": "2026-03-01T10:00:00Z",
+}
+AS_A_TABLE = f"ticket_id,subject,body\n7,Refund,Help {SECRET}\n8,Refund,Another\n"
+
+
+def test_a_forgotten_ticket_does_not_return_in_another_kind_of_export(cli, make_project):
+    project = make_project(files={"inbox/api.jsonl": lines([ZENDESK])})
+    ingest(project)
+    assert column(project, "SELECT source FROM raw_tickets") == ["zendesk"]
+    cli("forget", "--ticket", "7", "--project", project.root)
+    (project.paths.inbox / "table.csv").write_text(AS_A_TABLE)
+    summary = ingest(project)
+    assert (ids(project), holders(project), summary.new, summary.forgotten) == (["8"], [], 1, 1)
+
+
+def test_another_helpdesks_ticket_with_a_forgotten_id_is_read(cli, make_project):
+    project = make_project(files={"inbox/api.jsonl": lines([ZENDESK])})
+    cli("forget", "--ticket", "7", "--project", project.root)
+    (project.paths.inbox / "table.csv").write_text("ticket_id,subject,body\n7,Refund,It fails\n")
+    ingest(project)
+    assert ids(project) == ["7"]
+
+
+@pytest.mark.parametrize("is_deleted", [True, False])
+def test_every_copy_of_a_ticket_goes(cli, make_project, is_deleted):
+    project = make_project(files={"inbox/api.jsonl": lines([ZENDESK]), "inbox/table.csv": AS_A_TABLE})
+    ingest(project)
+    assert ids(project) == ["7", "7", "8"]
+    if is_deleted:
+        (project.paths.inbox / "later.jsonl").write_text(lines([ZENDESK | {"status": "deleted"}]))
+        ingest(project)
+    else:
+        cli("forget", "--ticket", "7", "--project", project.root)
+    assert (ids(project), holders(project)) == (["8"], [])
+
+
+@pytest.mark.parametrize("request_", [("--ticket", "5"), ("--email", "al@x.example")])
+def test_comments_that_wait_for_their_ticket_are_forgotten(cli, make_project, request_):
+    comments = f"ticket_id,comment_id,author,public,comment\n5,1,Al,true,{SECRET} al@x.example\n"
+    project = make_project(files={"inbox/march.jsonl": lines(TICKETS[1:]), "inbox/comments.csv": comments})
+    ingest(project)
+    assert (ids(project), holders(project)) == (["2"], ["vault.duckdb"])
+    cli("forget", *request_, "--project", project.root)
+    (project.paths.inbox / "again.csv").write_text(comments)
+    ingest(project)
+    assert holders(project) == []
+
+
+def test_an_address_goes_from_tags_and_from_the_journal_of_any_case(cli, make_project):
+    tagged = {"ticket_id": "3", "body": "Third", "tags": ["jo@x.example"]}
+    project = make_project(files={"inbox/march.jsonl": lines([*TICKETS, tagged])})
+    journal = project.state_folder("journals") / "run.jsonl"
+    journal.write_text(lines([{"answer": "Ask\nJo@x.example."}, {"answer": "mojo@x.example"}]))
+    cli("forget", "--email", "jo@x.example", "--project", project.root)
+    assert (ids(project), json.loads(journal.read_text())) == (["2"], {"answer": "mojo@x.example"})
+
+
+def test_an_erasure_that_nobody_typed_says_whose_work_it_touched(cli, filled):
+    project, ref = filled
+    with project.store.vault() as vault:
+        vault.execute(
+            "INSERT INTO sanitized_cases VALUES ('draft', ?, 'proposed', 2, 'answer', 1, '{}', NULL, [], [], "
+            "'[]', now())",
+            [ref],
+        )
+    (project.paths.inbox / "april.jsonl").write_text(lines([TICKETS[0] | {"status": "deleted"}]))
+    assert "1 open proposal, edits included" in ingest(project).headline()
+    assert "draft" in cli("privacy-log", "--project", project.root).out
+
+
+def test_an_approved_case_keeps_getting_autopsies_once_its_ticket_is_erased(cli, filled):
+    project, ref = filled
+    forget_refs(project, [ref], "test")
+    with LoopbackTarget() as target:
+        cli("run", "--target", target.url, "--judge", "none", "--project", project.root)
+    apply_retention(project)
+    assert latest_traces(project.store)["mine"].answer == "You have 45 days."
+
+
+def test_an_export_with_a_setting_still_to_make_is_not_deleted(cli, make_project):
+    project = make_project(files={"inbox/a.csv": "ticket_id,body,csat\n1,Help,Delighted-ish\n"})
+    cli("clear-inbox", "--yes", "--project", project.root)
+    assert (project.paths.inbox / "a.csv").exists()
+
+
+def test_an_exports_name_reaches_dagster_without_the_customers(make_project):
+    torn = lines(TICKETS) + '{"ticket'
+    summary = ingest(make_project(files={"inbox/Zorvath Quillby export 2026-03.jsonl": torn}))
+    assert "Zorvath Quillby" in summary.report()
+    assert "… … export 2026-03.jsonl" in summary.lasting_report()

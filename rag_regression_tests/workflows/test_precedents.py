@@ -3,8 +3,9 @@ import pytest
 from rag_regression.assistant.precedents import resolution_kind
 from rag_regression.storage.precedents import load_precedents
 from rag_regression.trace import Query
-from rag_regression.workflows.assisting import open_assistant
+from rag_regression.workflows.assisting import open_assistant, open_precedents
 from rag_regression.workflows.erasure import forget_refs
+from rag_regression.workflows.indexing import open_index
 from rag_regression.workflows.intake import ingest
 from rag_regression.workflows.ownership import unowned_documents
 from rag_regression.workflows.precedents import PRECEDENTS
@@ -141,3 +142,11 @@ def test_the_kind_of_a_resolution_is_what_was_done(resolution, kind):
 
 def test_content_with_no_owner_is_named(make_project):
     assert unowned_documents(make_project(files=KB), "r1") == ["errors.md"]
+
+
+@pytest.mark.parametrize("may_leave", [True, False])
+def test_precedents_are_kept_from_an_llm_when_proposals_are(ingested, may_leave):
+    settings = f"[llm]\nmodel = 'any'\n[privacy]\nrun_proposals = {str(may_leave).lower()}"
+    project = ingested(ticket("a"), settings=settings)
+    PRECEDENTS.run(project, "r1")
+    assert (open_precedents(project, open_index(project, "r1")) is not None) == may_leave

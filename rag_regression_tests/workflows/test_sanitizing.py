@@ -2,7 +2,8 @@
 
 from rag_regression.settings.privacy import PrivacySettings
 from rag_regression.tickets.ticket import Message, Ticket
-from rag_regression.workflows.sanitizing import open_sanitizer, sanitize_ticket
+from rag_regression.workflows.intake import ingest
+from rag_regression.workflows.sanitizing import open_redactor, open_sanitizer, sanitize_ticket
 
 TICKET = Ticket(
     ticket_id="1",
@@ -10,7 +11,7 @@ TICKET = Ticket(
     body="<p>Maria Okonkwo bought Okonomi 45 days ago.</p>",
     resolution="We have refunded Maria.",
     assistant_answer="Write to maria@bluekettle.example.",
-    tags=("billing", "blue_kettle", "acct-88213", "kevin", "vip_maria"),
+    tags=("billing", "blue_kettle", "acct-88213", "kevin", "vip_maria", "vip_pellworth"),
     plan="enterprise",
     product="Blue Kettle build",
     csat=2,
@@ -43,3 +44,12 @@ def test_a_ticket_leaves_the_vault_without_people_or_internal_notes(make_project
 def test_only_allowed_fields_leave(project):
     sanitized = sanitize_ticket(open_sanitizer(project), TICKET, PrivacySettings(fields=("subject",)))
     assert sanitized == Ticket(ticket_id="1", subject="Refund for [ORG_1]", csat=2)
+
+
+def test_a_reply_loses_the_people_that_only_the_vault_can_recognise(make_project):
+    ticket = '{"ticket_id": "1", "body": "Help", "organization": "Second Vision"}'
+    project = make_project(files={"inbox/march.jsonl": ticket})
+    reply = "We refunded second vision after 45 days."
+    assert open_redactor(project)([reply]) == [reply]
+    ingest(project)
+    assert open_redactor(project)([reply]) == ["We refunded [ORG_1] after 45 days."]

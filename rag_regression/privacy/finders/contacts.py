@@ -51,7 +51,7 @@ _EMAILS = (
         "EMAIL",
         r"(?<![\w.+-])[\w.+-]{1,64}+(?: dot \w{1,30}+){0,3}"
         rf"(?: ?[(\[{{<]at[)\]}}>] ?[\w.-]{{1,64}}(?<!\.)(?:{_DOT}){{0,3}}"
-        rf"| at [\w-]{{1,64}}+(?:{_DOT}){{1,3}})",
+        rf"| at [\w-]{{1,64}}+(?:{_DOT}){{1,3}}+(?! at [\w-]{{1,64}}+{_DOT}))",
         needs=r"at[)\]}>]|dot[ )\]]",
     ),
     # joneil 88 gmailcom: voice and chat transcripts lose the punctuation.

@@ -57,6 +57,17 @@ _SECRETS = (
     ),
     # https://jo:hunter2@host
     Rule("SECRET", r"://(?P<value>[^\s:/@]{0,64}+:[^\s/@]{1,128}+)@", needs="://"),
+    # curl -u jo:hunter2
+    Rule(
+        "SECRET", r" (?:-u|--user)[ =][\"']?(?P<value>[a-z][\w.@+-]{0,80}+:[^\s\"']{1,200}+)", needs=" --?u"
+    ),
+    # Where passwords are the topic, the way that people make one: "the old one was Winter2025!".
+    Rule(
+        "SECRET",
+        r"(?<![\w-])(?-i:[A-Z][a-z]{3,20}+)(?:\d{2,6}+[!@#$%&*]{1,3}+|[!@#$%&*]\d{1,6}+)(?!\w)",
+        needs=_PASSWORD,
+        sure=False,
+    ),
     # My password is hunter2. With letters alone, it could be a misspelt "incorrect".
     Rule(
         "SECRET", _STATED_SECRET, _SECRET_WORDS, lambda value: count_digits(value) > 0 and is_no_word(value)
@@ -112,6 +123,12 @@ _ACCOUNTS = (
     # **** **** **** 4242
     Rule("CARD", r"(?<![\w*•])(?:[x*•]{4}[ -]?){1,3}(?P<value>\d{4})\b", needs=r"[x*•]{4}"),
     Rule("ID", rf"\bsort code{IS}(?P<value>\d\d[ -]?\d\d[ -]?\d\d)\b", needs="sort code"),
+    Rule(
+        "IBAN",
+        rf"\b(?:bic|swift)(?: code)?{IS}(?P<value>(?-i:[A-Z]{{6}}[A-Z\d]{{2,5}}))\b",
+        "bic|swift",
+        is_no_word,
+    ),
     # A US social security number.
     Rule("ID", r"(?<![\w-])\d{3}-\d\d-\d{4}(?![\w-])", needs=r"\d-\d"),
     # A UUID.
@@ -131,6 +148,8 @@ _MACHINES = (
         needs=r"[0-9a-f]{3}:[0-9a-f:]",
         accepts=_is_host_address,
     ),
+    # The server in a Windows share's path.
+    Rule("URL", r"(?<![^\s\"'(])\\\\(?P<value>\w[\w.-]{1,80}+)\\\w", needs=r"\\\\", sure=False),
     # A MAC address.
     Rule(
         "ID", r"(?<![\w:-])[0-9a-f]{2}([:-])(?:[0-9a-f]{2}\1){4}[0-9a-f]{2}(?![\w:-])", needs=r"[:-]\w\w[:-]"

@@ -47,7 +47,9 @@ def find_names(passage: Passage) -> Iterator[Span]:
         for index, word in enumerate(line):
             if lead_in := lead_ins.get(word.start):
                 yield from _introduced(line, index, lead_in)
-            if word.is_strange and _is_joined_name(word):
+            if (word.is_strange and _is_joined_name(word)) or _is_first_name(
+                word, line[index + 1 : index + 2]
+            ):
                 yield Span(word.start, word.end, "PERSON", sure=False)
             elif word.key in _TRADES:
                 yield from _company(line, index, passage.text)
@@ -95,6 +97,19 @@ def _is_joined_name(word: Word) -> bool:
     return joined is not None and kind_of(joined[1].lower()) in (Kind.NAME, Kind.MOSTLY_NAME)
 
 
+def _is_first_name(word: Word, following: Sequence[Word]) -> bool:
+    """As in "to Grace [ORG_1]", where only the surname was recognised."""
+    is_name = word.kind is Kind.MOSTLY_WORD and word.text.istitle() and not word.opens_sentence
+    return (
+        is_name
+        and could_be_name(word)
+        and any(
+            after.kind is Kind.PLACEHOLDER and after.gap == " " and after.key in ("PERSON", "ORG", "LOCATION")
+            for after in following
+        )
+    )
+
+
 def _introduced(line: Sequence[Word], index: int, lead_in: str) -> Iterator[Span]:
     word = line[index]
     is_function_word = word.key in STOP_WORDS and not (word.text.istitle() and word.kind is Kind.MOSTLY_WORD)
@@ -103,7 +118,10 @@ def _introduced(line: Sequence[Word], index: int, lead_in: str) -> Iterator[Span
     kind, stop = "ORG" if lead_in.endswith("company") else "PERSON", _phrase_end(line, index)
     if lead_in.startswith("perhaps"):
         if word.is_unusual and word.key not in MONTHS:
-            stop = name_end(line, index + 1) if kind == "PERSON" else stop
+            if kind == "PERSON":
+                stop = name_end(line, index + 1)
+            elif word.is_capitalised:
+                stop = next((at for at in range(index, stop) if _is_lower_case_prose(line[at])), stop)
             yield Span(word.start, line[stop - 1].end, kind, sure=False)
         return
     # Any words at all are the name, if they are few, are announced outright and fill their clause.
@@ -117,6 +135,10 @@ def _introduced(line: Sequence[Word], index: int, lead_in: str) -> Iterator[Span
             return
         stop = name_end(line, index + 1)
     yield Span(word.start, line[stop - 1].end, kind, sure=any(part.is_unusual for part in line[index:stop]))
+
+
+def _is_lower_case_prose(word: Word) -> bool:
+    return word.text.islower() and word.kind is Kind.ORDINARY and word.key not in _TRADES
 
 
 def _phrase_end(line: Sequence[Word], start: int) -> int:

@@ -30,7 +30,7 @@ _BEFORE_FACT = _TECHNICAL | word_set(
 )
 _UNITS = word_set(
     """second sec secs ms minute min mins hour hr hrs day days week month year years am pm dollar euro pound
-    usd eur gbp percent kb mb gb tb bit px error th st nd rd x k nos cc"""
+    usd eur gbp percent kb mb gb tb bit px rows cells bytes records error th st nd rd x k nos cc"""
 )
 _FILLERS = word_set(
     "and or is it its it's my the yes yeah ok okay sure sorry no number name i am im this thanks"
@@ -198,6 +198,8 @@ def _is_measured(number: _Number, text: str) -> bool:
     if set(number.words[0].gap[-2:]) & set("$€£¥₹") or text[end : end + 2].lstrip().startswith(
         ("%", "€", "$")
     ):
+        return True
+    if not number.value.isdigit() and len(number.words) == 1 and text.startswith(" error", end):
         return True
     return len(number.value) < 8 and any(
         unit.gap in (" ", "-") and (unit.key in _UNITS or _is_plural(unit.key, number.value))
