@@ -16,7 +16,7 @@ import numpy as np
 
 from benchmarks.evidence import read_lines, write_lines
 from benchmarks.kb import GeneratedVectors, copied_chunks, latencies_ms
-from benchmarks.measure import COMMAND, data_set, measure, print_table
+from benchmarks.measure import COMMAND, COSTS, data_set, measure, print_table
 from rag_regression.assistant.precedents import Precedent
 from rag_regression.assistant.retrieval import STARTING_THRESHOLD, Retriever
 from rag_regression.assistant.steering import Casebook
@@ -32,7 +32,6 @@ SAMPLE = Path(__file__).parent.parent / "data"
 CLIENTS = 50
 QUERIES = 200
 PRECEDENTS = 2000
-COSTS = ["Wall s", "CPU s", "Peak MB"]
 PARSE = "import json, sys\nfor line in open(sys.argv[1]): json.loads(line)"
 EMBED = """
 from rag_regression.inference.embeddings import load_embedder

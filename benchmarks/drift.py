@@ -6,8 +6,8 @@ import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks.measure import measure, print_table
-from benchmarks.mining import COSTS, make_project, rows_of
+from benchmarks.measure import COSTS, measure, print_table, rows_of
+from benchmarks.mining import make_project
 
 PLANTED = "velvet sidebar"
 

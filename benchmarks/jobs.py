@@ -5,8 +5,8 @@ import os
 import tempfile
 from pathlib import Path
 
-from benchmarks.measure import COMMAND, data_set, measure, print_table
-from benchmarks.mining import COSTS, make_project, rows_of
+from benchmarks.measure import COMMAND, COSTS, data_set, measure, print_table, rows_of
+from benchmarks.mining import make_project
 from rag_regression.orchestration.jobs import JOBS
 from rag_regression.workflows.scaffold import SAMPLE
 from rag_regression_tests.orchestration.cluster import SETTINGS, workers

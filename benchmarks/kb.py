@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.evidence import read_lines
-from benchmarks.measure import COMMAND, data_set, measure, print_table
+from benchmarks.measure import COMMAND, COSTS, data_set, measure, print_table
 from rag_regression.inference.embeddings import LocalEmbedder, unit
 from rag_regression.kb.chunk import Chunk
 from rag_regression.kb.knowledge_base import KnowledgeBase
@@ -32,7 +32,6 @@ from rag_regression.project import Project
 from rag_regression.workflows.indexing import INDEX
 print(INDEX.run(Project.open(sys.argv[1]), "v1").texts_embedded)
 """
-COSTS = ["Wall s", "CPU s", "Peak MB"]
 QUERIES = 200
 
 

@@ -1,5 +1,6 @@
 """Timing a whole process, and finding the public data sets."""
 
+import json
 import os
 import subprocess
 import sys
@@ -12,6 +13,8 @@ from pathlib import Path
 from rag_regression.reports.markup import markdown_table
 
 COMMAND = [sys.executable, "-m", "rag_regression"]
+# The header of `Cost.cells`.
+COSTS = ["Wall s", "CPU s", "Peak MB"]
 
 
 @dataclass(frozen=True)
@@ -48,6 +51,11 @@ def data_set(name: str) -> Path:
     if not path.exists():
         sys.exit(f"Set BENCH_DATA to a folder that holds {name}; docs/benchmarks.md lists the sets.")
     return path
+
+
+def rows_of(name: str) -> list[dict]:
+    """The rows of a public JSON Lines file."""
+    return [json.loads(line) for line in data_set(name).read_text(encoding="utf-8").split("\n") if line]
 
 
 def print_table(title: str, header: Sequence[str], rows: Sequence[Sequence[object]]) -> None:

@@ -13,17 +13,12 @@ from collections import Counter, defaultdict
 from pathlib import Path
 from statistics import mean, median
 
-from benchmarks.measure import COMMAND, data_set, measure, print_table
+from benchmarks.measure import COMMAND, COSTS, data_set, measure, print_table, rows_of
 from rag_regression.project import Project
 from rag_regression.workflows import decisions
 from rag_regression.workflows.proposals import list_proposals
 
 UNRELATED_KB = "# Watering\n\nWater tomato plants at the root, early in the morning.\n"
-COSTS = ["Wall s", "CPU s", "Peak MB"]
-
-
-def rows_of(name: str) -> list[dict]:
-    return [json.loads(line) for line in data_set(name).read_text(encoding="utf-8").split("\n") if line]
 
 
 def make_project(folder: Path, tickets, kb: Path | None) -> list[object]:

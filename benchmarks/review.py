@@ -10,8 +10,8 @@ from statistics import median
 
 from playwright.sync_api import Page, sync_playwright
 
-from benchmarks.measure import data_set, measure, print_table
-from benchmarks.mining import make_project, rows_of
+from benchmarks.measure import data_set, measure, print_table, rows_of
+from benchmarks.mining import make_project
 
 # Timed inside the page, from the key until the first frame after the action has ended.
 STOPWATCH = """() => {

@@ -123,7 +123,9 @@ class Proposals:
         return list(dict.fromkeys(texts[one.field][one.start : one.end] for one in found))
 
     def approve(self, body: Approval, who: str) -> object:
-        approved = decisions.approve(self._project, body.test_id, revision=body.revision, who=who)
+        # The page has already asked for `findings`, so the scan inside finds its model's results cached.
+        with self._project.store.vault_held_open():
+            approved = decisions.approve(self._project, body.test_id, revision=body.revision, who=who)
         result = self._shown.pop(body.test_id, None)
         if body.known_failure and result and result.fingerprint == approved.case.fingerprint:
             record_known_failure(self._project, approved.case, result)

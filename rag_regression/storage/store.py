@@ -85,6 +85,12 @@ class Store:
             connection.commit()
 
     @contextmanager
+    def vault_held_open(self) -> Iterator[None]:
+        """Let a few quick transactions share one opening of the file, which costs more than they do."""
+        with self.locked(), self._open("vault"):
+            yield
+
+    @contextmanager
     def read_only_warehouse(self) -> Iterator[Connection]:
         """For a user's own query: it can change nothing, and reach neither the vault nor any other file."""
         with self.locked():

@@ -10,6 +10,7 @@ const decided = []; // The ids on which this tab has decided something, newest l
 const revisions = new Map();
 let reasons = [];
 let view, form, trial, hits, parts;
+let upcoming = null; // The next case, fetched while this one is read. A decision on a stale one is refused.
 
 const seen = () => ({ test_id: view.case.test_id, revision: view.revision });
 
@@ -25,7 +26,9 @@ async function showCurrent(known) {
     const hint = "New ones arrive with the weekly mining job.";
     return show([empty("No proposals are waiting.", hint)], [decided.length > 0 && undoing]);
   }
-  const next = known ?? (await call("proposals/show", { test_id: queue.current }));
+  const fetched = upcoming?.case.test_id === queue.current ? upcoming : null;
+  upcoming = null;
+  const next = known ?? fetched ?? (await call("proposals/show", { test_id: queue.current }));
   if (next?.status !== "proposed") {
     // Someone else has decided it, or it was erased.
     queue.remove(queue.current);
@@ -43,6 +46,8 @@ async function showCurrent(known) {
   ], []);
   draw(next);
   drawHistory(next.history ?? []);
+  const [shown, test_id] = [form, queue.items[queue.at + 1]];
+  if (test_id) call("proposals/show", { test_id }).then((ahead) => form === shown && (upcoming = ahead), () => {});
 }
 
 function draw(next) {
@@ -255,7 +260,7 @@ export const proposals = {
   show: () => showCurrent(),
   async leave() {
     await save();
-    view = form = null;
+    view = form = upcoming = null;
   },
   hasUnsaved: () => form?.edits().length > 0,
 };
