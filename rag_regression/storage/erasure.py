@@ -65,11 +65,11 @@ class Erased(NamedTuple):
 
 def tickets_named(store: Store, name: str) -> list[Match]:
     """By the helpdesk's id, or by `ticket_ref`."""
-    from rag_regression.tickets.staging import make_ref
-
     named = "$1 IN (ticket_ref, ticket_id) OR ltrim(ticket_id, '#') = ltrim($1, '#')"
     if matches := _matches(store, named, name):
         return matches
+    from rag_regression.tickets.staging import make_ref
+
     with store.vault() as vault:
         sources = vault.execute("SELECT DISTINCT source FROM ticket_parts").fetchall()
     refs = [name, *(make_ref(store.key, source, name.lstrip("#")) for (source,) in sources)]

@@ -32,12 +32,12 @@ class ErasureSummary(StepSummary):
 
     def consequences(self) -> str:
         """A sentence to append, if the erasure touched anyone's work."""
-        if not (self.open_proposals or self.approved_cases):
-            return ""
-        return (
-            f" That takes {counted(self.open_proposals, 'open proposal')}, edits included, and leaves "
-            f"{counted(self.approved_cases, 'approved case')} to decide on; `privacy-log` lists them."
-        )
+        effects = {
+            f"takes {counted(self.open_proposals, 'open proposal')}, edits included": self.open_proposals,
+            f"leaves {counted(self.approved_cases, 'approved case')} to decide on": self.approved_cases,
+        }
+        said = " and ".join(effect for effect, count in effects.items() if count)
+        return said and f" That {said}; `privacy-log` has the test ids."
 
 
 def forget_refs(

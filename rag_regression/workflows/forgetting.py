@@ -33,6 +33,7 @@ class Forgotten(ErasureSummary):
     cases: list[str]
     proposals: list[str]
     inbox_files: list[str]
+    log_files: list[str]
     warnings: list[str]
 
     def headline(self) -> str:
@@ -47,6 +48,7 @@ class Forgotten(ErasureSummary):
             "These inbox files still hold them. `rag-regression clear-inbox` deletes ingested exports:": (
                 self.inbox_files
             ),
+            "These logs hold the address. Remove those lines, or `signals` may read them in:": self.log_files,
             "Not checked:": self.warnings,
         }
         return "\n".join(
@@ -95,6 +97,7 @@ def forget_tickets(project: Project, request: Request, who: str, *, dry_run: boo
         cases=[case.test_id for case in cases if case.source_ticket_id in refs],
         proposals=proposals,
         inbox_files=list(_files_holding(project, matches, sources, emails)),
+        log_files=[str(file) for file in _assistant_logs(project) if _has_bytes(file, emails)],
         warnings=warnings,
     )
 
@@ -170,6 +173,12 @@ def _files_holding(
         tickets = read_exports([path], project.settings.tickets, report=lambda problem: None) if ids else ()
         if is_source or _has_bytes(path, emails) or any(ticket.ticket_id in ids for ticket in tickets):
             yield file.file
+
+
+def _assistant_logs(project: Project) -> Iterator[Path]:
+    for named in project.settings.assistant.signals.logs:
+        path = project.root / named.expanduser()
+        yield from filter(Path.is_file, sorted(path.iterdir()) if path.is_dir() else [path])
 
 
 def _has_bytes(path: Path, emails: Sequence[str]) -> bool:

@@ -133,3 +133,9 @@ def test_named_files_alone_are_read_as_in_a_hook(cli, make_project):
 
 def test_an_audit_of_nothing_does_not_pass(cli, tmp_path):
     assert cli("audit", "--project", tmp_path).code == 2
+
+
+def test_an_embedding_endpoints_name_is_not_an_email_address(cli, project):
+    with project.store.warehouse() as warehouse:
+        warehouse.execute("INSERT INTO kb_releases VALUES ('v1', 'abc', 'small@api.example.com', now())")
+    assert cli("audit", "--project", project.root).code == 0

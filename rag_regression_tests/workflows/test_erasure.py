@@ -265,3 +265,10 @@ def test_an_exports_name_reaches_dagster_without_the_customers(make_project):
     summary = ingest(make_project(files={"inbox/Zorvath Quillby export 2026-03.jsonl": torn}))
     assert "Zorvath Quillby" in summary.report()
     assert "… … export 2026-03.jsonl" in summary.lasting_report()
+
+
+def test_an_assistants_log_that_holds_the_address_is_listed(cli, make_project):
+    logs = {f"logs/{name}.jsonl": lines([{"requester_email": f"{name}@x.example"}]) for name in ("jo", "al")}
+    project = make_project("[assistant.signals]\nlogs = ['logs']", {"inbox/a.jsonl": lines(TICKETS), **logs})
+    result = json.loads(cli("forget", "--email", "jo@x.example", "--json", "--project", project.root).out)
+    assert result["log_files"] == [str(project.root / "logs/jo.jsonl")]

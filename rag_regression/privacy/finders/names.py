@@ -98,13 +98,13 @@ def _is_joined_name(word: Word) -> bool:
 
 
 def _is_first_name(word: Word, following: Sequence[Word]) -> bool:
-    """As in "to Grace [ORG_1]", where only the surname was recognised."""
+    """As in "to Grace [ORG_1]", where the surname was taken for a company or a place."""
     is_name = word.kind is Kind.MOSTLY_WORD and word.text.istitle() and not word.opens_sentence
     return (
         is_name
         and could_be_name(word)
         and any(
-            after.kind is Kind.PLACEHOLDER and after.gap == " " and after.key in ("PERSON", "ORG", "LOCATION")
+            after.kind is Kind.PLACEHOLDER and after.gap == " " and after.key in ("ORG", "LOCATION")
             for after in following
         )
     )
