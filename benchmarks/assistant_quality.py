@@ -17,9 +17,9 @@ from rag_regression.assistant.steering import Casebook
 from rag_regression.project import Project
 from rag_regression.settings.assistant import AssistantSettings
 from rag_regression.trace import Query
-from rag_regression.workflows.assisting import load_threshold, open_assistant, open_precedents
-from rag_regression.workflows.indexing import open_index
-from rag_regression.workflows.tuning import tune_threshold
+from rag_regression.workflows.assistant.assembling import load_threshold, open_assistant, open_precedents
+from rag_regression.workflows.assistant.tuning import tune_threshold
+from rag_regression.workflows.kb.indexing import open_index
 
 
 def make_project(folder: Path, articles: Path) -> Project:

@@ -13,16 +13,12 @@ import time
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
-from benchmarks.measure import COMMAND, data_set, measure, print_table
+from benchmarks.measure import COMMAND, data_set, measure, print_table, rows_of
 from rag_regression.privacy.sanitizer import Sanitizer
 from rag_regression.settings.privacy import PrivacySettings
 
 SETS = ("chats", "forms", "noisy", "clean")
 Detector = Callable[[str], Iterable]
-
-
-def read(name: str) -> list[dict]:
-    return [json.loads(line) for line in data_set(name).read_text(encoding="utf-8").split("\n") if line]
 
 
 def stock_presidio() -> Detector | None:
@@ -60,7 +56,7 @@ def cpu_seconds(detect: Detector, texts: Iterable[str]) -> float:
 
 
 def compare_speed(stock: Detector | None) -> None:
-    chats = [row["text"] for row in read("pii/chats.jsonl")]
+    chats = [row["text"] for row in rows_of("pii/chats.jsonl")]
     detectors = {"rag-regression": Sanitizer(PrivacySettings()).detect} | (
         {"stock Presidio": stock} if stock else {}
     )
@@ -81,7 +77,7 @@ def compare_speed(stock: Detector | None) -> None:
 def compare_quality(stock: Detector | None, full: bool) -> None:
     ours, rows = Sanitizer(PrivacySettings()).detect, []
     for name in SETS:
-        texts = read(f"pii/{name}.jsonl")
+        texts = rows_of(f"pii/{name}.jsonl")
         halves = {"unseen half": texts[1::2]} | ({"tuning half": texts[::2]} if full else {})
         for half, part in halves.items():
             rows.append((name, half, *quality(ours, part)))
@@ -93,7 +89,7 @@ def compare_quality(stock: Detector | None, full: bool) -> None:
 
 
 def growth(full: bool) -> None:
-    prose = "\n\n".join(row["body"] or "" for row in read("thunderbird/tickets.jsonl"))
+    prose = "\n\n".join(row["body"] or "" for row in rows_of("thunderbird/tickets.jsonl"))
     runs = {
         "digits": "1",
         "dots": ".",
@@ -113,7 +109,7 @@ def growth(full: bool) -> None:
 
 
 def commands(folder: Path) -> None:
-    chats, tickets, rows = read("pii/chats.jsonl"), read("thunderbird/tickets.jsonl"), []
+    chats, tickets, rows = rows_of("pii/chats.jsonl"), rows_of("thunderbird/tickets.jsonl"), []
     for scale in (1, 10):
         project = folder / str(scale)
         (project / "inbox").mkdir(parents=True)
@@ -122,7 +118,7 @@ def commands(folder: Path) -> None:
         shutil.copytree(data_set("thunderbird/kb"), project / "kb" / "v1")
         (project / "inbox/tickets.jsonl").write_text("\n".join(map(json.dumps, tickets[: 330 * scale])))
         (project / "chats.jsonl").write_text("\n".join(map(json.dumps, chats[: 90 * scale])))
-        for number, row in enumerate(read("pii/clean.jsonl")[: 100 * scale]):
+        for number, row in enumerate(rows_of("pii/clean.jsonl")[: 100 * scale]):
             case = {
                 "test_id": f"c{number}",
                 "query": row["text"],

@@ -20,8 +20,8 @@ from rag_regression.project import Project
 from rag_regression.reports.terminal import terminal_report
 from rag_regression.settings import Settings
 from rag_regression.trace import Trace
-from rag_regression.workflows.gate import RunOptions, run_gate
-from rag_regression.workflows.history import read_run
+from rag_regression.workflows.gate.gating import RunOptions, run_gate
+from rag_regression.workflows.gate.history import read_run
 
 __all__ = [
     "Case",

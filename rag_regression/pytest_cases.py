@@ -19,7 +19,7 @@ from rag_regression.reports.junit import standing_of
 from rag_regression.reports.markup import one_line
 from rag_regression.reports.outline import headline
 from rag_regression.settings import SETTINGS_FILE
-from rag_regression.workflows.gate import RunOptions, run_gate
+from rag_regression.workflows.gate.gating import RunOptions, run_gate
 
 
 class CasePlugin:

@@ -29,8 +29,8 @@ def drift(
     project: ProjectOption = None,
 ) -> None:
     """Ingest, then list the words and phrases that are new or rising in tickets."""
-    from rag_regression.workflows.drift import find_drift
-    from rag_regression.workflows.intake import ingest
+    from rag_regression.workflows.tickets.drift import find_drift
+    from rag_regression.workflows.tickets.intake import ingest
 
     opened = open_project(project)
     say(ingest(opened).brief())

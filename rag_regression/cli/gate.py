@@ -15,8 +15,8 @@ from rag_regression.errors import UserError
 
 if TYPE_CHECKING:
     from rag_regression.project import Project
-    from rag_regression.workflows.gate import Finished
-    from rag_regression.workflows.reporting import Format
+    from rag_regression.workflows.gate.gating import Finished
+    from rag_regression.workflows.gate.reporting import Format
 
 app = typer.Typer()
 baseline_app = typer.Typer(no_args_is_help=True)
@@ -110,9 +110,9 @@ def run(
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
     from rag_regression.evaluation.selection import Selection
-    from rag_regression.workflows.gate import RunOptions, keep_run, run_gate
-    from rag_regression.workflows.history import History
-    from rag_regression.workflows.targets import with_limits
+    from rag_regression.workflows.gate.gating import RunOptions, keep_run, run_gate
+    from rag_regression.workflows.gate.history import History
+    from rag_regression.workflows.gate.targets import with_limits
 
     if recheck and (resume or target is not None or release or repeat > 1):
         raise UserError("--recheck asks nothing, so it takes no --resume, --target, --release or --repeat.")
@@ -121,7 +121,7 @@ def run(
     opened = with_limits(open_project(project), concurrency=concurrency, timeout_s=timeout)
     last = History(opened).load() if last_failed or recheck else None
     if changed_since is not None:
-        from rag_regression.workflows.changes import changed_files
+        from rag_regression.workflows.gate.changes import changed_files
 
         changed = [*(changed or ()), *changed_files(opened, changed_since)]
     unpassed = frozenset(r.test_id for r in last.results if r.outcome != "pass") if last else None
@@ -173,9 +173,9 @@ def report(
     project: ProjectOption = None,
 ) -> None:
     """Show an earlier run again, in any format."""
-    from rag_regression.workflows.autopsy import suite_of
-    from rag_regression.workflows.gate import Finished
-    from rag_regression.workflows.history import History
+    from rag_regression.workflows.gate.autopsy import suite_of
+    from rag_regression.workflows.gate.gating import Finished
+    from rag_regression.workflows.gate.history import History
 
     opened = open_project(project)
     history = History(opened)
@@ -195,7 +195,7 @@ def autopsy(
 ) -> None:
     """Tell the whole story of one result, with the assistant's text sanitized."""
     from rag_regression.reports.terminal import terminal_autopsy
-    from rag_regression.workflows.autopsy import autopsy_of
+    from rag_regression.workflows.gate.autopsy import autopsy_of
 
     story = autopsy_of(open_project(project), test_id, run)
     if as_json:
@@ -215,7 +215,7 @@ def compare(
     """Compare any two runs: new, known and fixed failures, rank moves and metrics."""
     from rag_regression.evaluation.run import compare_runs
     from rag_regression.reports.terminal import terminal_comparison
-    from rag_regression.workflows.history import History
+    from rag_regression.workflows.gate.history import History
 
     history = History(open_project(project))
     old, new = history.load(before), history.load(after)
@@ -237,7 +237,7 @@ def schema() -> None:
 @baseline_app.command()
 def accept(run: RunName = None, project: ProjectOption = None) -> None:
     """Make the last run the baseline, so that its failures are known and do not block."""
-    from rag_regression.workflows.baseline import accept_baseline
+    from rag_regression.workflows.gate.baseline import accept_baseline
 
     opened = open_project(project)
     accepted = accept_baseline(opened, run)
@@ -250,7 +250,7 @@ def accept(run: RunName = None, project: ProjectOption = None) -> None:
 def _show(project: Project, finished: Finished, wanted: dict[Format, Path | None], *, verbose: bool) -> str:
     """Print the summary and write the reports. Returns the run's JSON."""
     from rag_regression.reports.terminal import terminal_report
-    from rag_regression.workflows.reporting import is_standard_output, render, write_report
+    from rag_regression.workflows.gate.reporting import is_standard_output, render, write_report
 
     paths = {kind: path for kind, path in wanted.items() if path}
     summary = terminal_report(finished.run, everything=verbose)
@@ -263,9 +263,9 @@ def _show(project: Project, finished: Finished, wanted: dict[Format, Path | None
 
 def _file_away(project: Project, finished: Finished, *, with_reports: bool) -> None:
     from rag_regression.reports.outline import headline
-    from rag_regression.workflows.history import History
+    from rag_regression.workflows.gate.history import History
+    from rag_regression.workflows.gate.reporting import write_run_folder
     from rag_regression.workflows.notify import notify
-    from rag_regression.workflows.reporting import write_run_folder
 
     run = finished.run
     if run.interrupted:

@@ -5,22 +5,22 @@ from collections.abc import Callable
 from rag_regression.orchestration.steps import Step
 from rag_regression.project import Project
 from rag_regression.storage.tables import Table
-from rag_regression.workflows.audit import audit_project
-from rag_regression.workflows.calibration import calibrate_judge
-from rag_regression.workflows.drift import find_drift
-from rag_regression.workflows.erasure import apply_retention
-from rag_regression.workflows.indexing import INDEX, indexed_hash
-from rag_regression.workflows.intake import ingest
-from rag_regression.workflows.mining import propose_cases
-from rag_regression.workflows.mutation import mutate_suite
-from rag_regression.workflows.precedents import PRECEDENTS
-from rag_regression.workflows.releases import release_hash
-from rag_regression.workflows.running import SUITE
-from rag_regression.workflows.scoring import score_tickets
-from rag_regression.workflows.signals import compute_signals
-from rag_regression.workflows.staleness import find_stale_tests
+from rag_regression.workflows.assistant.precedents import PRECEDENTS
+from rag_regression.workflows.assistant.signals import compute_signals
+from rag_regression.workflows.gate.calibration import calibrate_judge
+from rag_regression.workflows.gate.nightly import SUITE
+from rag_regression.workflows.kb.indexing import INDEX, indexed_hash
+from rag_regression.workflows.kb.releases import release_hash
+from rag_regression.workflows.maintenance.mutation import mutate_suite
+from rag_regression.workflows.maintenance.staleness import find_stale_tests
+from rag_regression.workflows.maintenance.synthetic import propose_synthetic
+from rag_regression.workflows.mining.proposing import propose_cases
+from rag_regression.workflows.privacy.audit import audit_project
+from rag_regression.workflows.privacy.erasure import apply_retention
 from rag_regression.workflows.step import StepSummary
-from rag_regression.workflows.synthetic import propose_synthetic
+from rag_regression.workflows.tickets.drift import find_drift
+from rag_regression.workflows.tickets.intake import ingest
+from rag_regression.workflows.tickets.scoring import score_tickets
 
 
 def _expire_and_ingest(project: Project, _: Callable[[], str]) -> StepSummary:

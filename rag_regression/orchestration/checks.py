@@ -5,9 +5,9 @@ import dagster as dg
 from rag_regression.orchestration.metadata import Metadata, describe, last_metadata
 from rag_regression.orchestration.mount import Mount
 from rag_regression.project import Project
-from rag_regression.workflows.audit import audit_project
+from rag_regression.workflows.kb.ownership import unowned_documents
 from rag_regression.workflows.notify import notify
-from rag_regression.workflows.ownership import unowned_documents
+from rag_regression.workflows.privacy.audit import audit_project
 
 
 def make_checks(mount: Mount) -> list[dg.AssetChecksDefinition]:

@@ -12,10 +12,10 @@ from rag_regression.orchestration.execute import JobOutcome, run_job
 from rag_regression.project import Project
 from rag_regression.reports.markup import plain_table
 from rag_regression.storage.runs import latest_results
-from rag_regression.workflows.baseline import accept_baseline
-from rag_regression.workflows.releases import list_releases
+from rag_regression.workflows.gate.baseline import accept_baseline
+from rag_regression.workflows.kb.releases import list_releases
+from rag_regression.workflows.maintenance.staleness import stale_findings
 from rag_regression.workflows.scaffold import copy_sample
-from rag_regression.workflows.staleness import stale_findings
 
 _NEXT = [
     ("autopsy {failed}", "the whole story of one failure"),

@@ -15,7 +15,7 @@ from rag_regression.orchestration.jobs import JOBS, PER_RELEASE_JOBS, register_r
 from rag_regression.orchestration.metadata import Metadata
 from rag_regression.orchestration.mount import Mount
 from rag_regression.project import PROJECT_VARIABLE, Project
-from rag_regression.workflows.releases import resolve_release
+from rag_regression.workflows.kb.releases import resolve_release
 
 
 @dataclass(frozen=True)

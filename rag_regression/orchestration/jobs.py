@@ -5,7 +5,7 @@ from dagster._core.definitions.unresolved_asset_job_definition import Unresolved
 
 from rag_regression.orchestration.executors import choose_executor
 from rag_regression.orchestration.mount import Mount
-from rag_regression.workflows.releases import list_releases, resolve_release
+from rag_regression.workflows.kb.releases import list_releases, resolve_release
 
 JOBS = {
     "weekly_mining": (

@@ -7,7 +7,7 @@ import dagster as dg
 from rag_regression.project import Project
 from rag_regression.reports.markup import markdown_table
 from rag_regression.storage.tables import Table, describe_table
-from rag_regression.workflows.releases import release_hash
+from rag_regression.workflows.kb.releases import release_hash
 from rag_regression.workflows.step import StepSummary
 
 Metadata = dict[str, Any]

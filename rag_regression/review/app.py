@@ -16,8 +16,8 @@ from rag_regression.review.json_api import MAX_BODY_BYTES, json_errors, json_res
 from rag_regression.review.proposals import Proposals
 from rag_regression.review.repairs import Repairs
 from rag_regression.review.verdicts import Verdicts
-from rag_regression.workflows.decisions import PersonalDataError, StaleRevisionError
-from rag_regression.workflows.serving import Desk
+from rag_regression.workflows.assistant.serving import Desk
+from rag_regression.workflows.mining.decisions import PersonalDataError, StaleRevisionError
 
 _STATIC = Path(__file__).with_name("static")
 _HEADERS = {

@@ -3,8 +3,8 @@
 from pydantic import BaseModel
 
 from rag_regression.project import Project
-from rag_regression.workflows.drafting import draft_reply, record_edit
-from rag_regression.workflows.serving import Desk
+from rag_regression.workflows.assistant.drafting import draft_reply, record_edit
+from rag_regression.workflows.assistant.serving import Desk
 
 
 class Question(BaseModel):

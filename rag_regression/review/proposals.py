@@ -18,13 +18,13 @@ from rag_regression.privacy.documents import texts_in_value
 from rag_regression.project import Project
 from rag_regression.reports.outline import describe_check
 from rag_regression.storage.proposals import read_decisions, read_proposals
-from rag_regression.workflows import decisions
-from rag_regression.workflows.audit import case_findings, dismiss_finding
-from rag_regression.workflows.baseline import record_known_failure
-from rag_regression.workflows.proposals import get_proposal, list_proposals
-from rag_regression.workflows.running import try_cases
-from rag_regression.workflows.sanitizing import open_sanitizer
-from rag_regression.workflows.serving import Desk
+from rag_regression.workflows.assistant.serving import Desk
+from rag_regression.workflows.gate.baseline import record_known_failure
+from rag_regression.workflows.gate.nightly import try_cases
+from rag_regression.workflows.mining import decisions
+from rag_regression.workflows.mining.proposals import get_proposal, list_proposals
+from rag_regression.workflows.privacy.audit import case_findings, dismiss_finding
+from rag_regression.workflows.privacy.sanitizing import open_sanitizer
 
 _SEARCH_HITS = 6
 _SECTION_CHARACTERS = 3000

@@ -14,11 +14,11 @@ from rag_regression.evaluation.results import CHUNK_CHECKS, CaseResult
 from rag_regression.project import Project
 from rag_regression.reports.outline import describe_check
 from rag_regression.storage.runs import latest_replies, latest_results
-from rag_regression.workflows.calibration import add_label
-from rag_regression.workflows.decisions import StaleRevisionError
-from rag_regression.workflows.judging import load_kb, load_labels
-from rag_regression.workflows.releases import resolve_release
-from rag_regression.workflows.sanitizing import open_sanitizer
+from rag_regression.workflows.gate.calibration import add_label
+from rag_regression.workflows.gate.judging import load_kb, load_labels
+from rag_regression.workflows.kb.releases import resolve_release
+from rag_regression.workflows.mining.decisions import StaleRevisionError
+from rag_regression.workflows.privacy.sanitizing import open_sanitizer
 
 _ABOUT_THE_CASE = ("required_fact", "forbidden_fact", "abstention")
 

@@ -3,10 +3,10 @@
 import json
 
 from rag_regression.language.facts import match_fact
-from rag_regression.workflows.decisions import reject
-from rag_regression.workflows.proposals import filed_cases, list_proposals, proposed_cases
-from rag_regression.workflows.releases import load_release
-from rag_regression.workflows.synthetic import propose_synthetic
+from rag_regression.workflows.kb.releases import load_release
+from rag_regression.workflows.maintenance.synthetic import propose_synthetic
+from rag_regression.workflows.mining.decisions import reject
+from rag_regression.workflows.mining.proposals import filed_cases, list_proposals, proposed_cases
 from rag_regression_tests.fake_llm import FakeLlm
 
 ARTICLE = (

@@ -5,7 +5,7 @@ import pytest
 
 from rag_regression.cases.files import load_cases
 from rag_regression.review.access import by_proxy, by_token, load_token
-from rag_regression.workflows.proposals import list_decisions, list_proposals
+from rag_regression.workflows.mining.proposals import list_decisions, list_proposals
 from rag_regression_tests.review.running_app import mined, serving
 
 SIGNED_IN = {"Authorization": "Bearer sesame"}

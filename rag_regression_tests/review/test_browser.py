@@ -9,8 +9,8 @@ from playwright.sync_api import expect, sync_playwright
 from rag_regression.cases.files import load_cases
 from rag_regression.review.access import by_token
 from rag_regression.storage.rows import read_rows
-from rag_regression.workflows.baseline import load_baseline
-from rag_regression.workflows.proposals import get_proposal, list_decisions, list_proposals
+from rag_regression.workflows.gate.baseline import load_baseline
+from rag_regression.workflows.mining.proposals import get_proposal, list_decisions, list_proposals
 from rag_regression_tests.review.running_app import mined, serving
 
 pytestmark = pytest.mark.service

@@ -10,7 +10,7 @@ from rag_regression.review.json_api import MAX_BODY_BYTES
 from rag_regression.review.serve import make_app
 from rag_regression.review.serve_guard import loopback_socket
 from rag_regression.storage.rows import read_rows
-from rag_regression.workflows.serving import Desk
+from rag_regression.workflows.assistant.serving import Desk
 from rag_regression_tests.assistant_project import KB, REFUND, REFUND_QUESTION, REFUND_REQUEST, RULES
 
 LATER = {path.replace("/r1/", "/r2/"): text.replace("30 days", "21 days") for path, text in KB.items()}

@@ -7,7 +7,7 @@ import pytest
 from rag_regression.cases.case import Case
 from rag_regression.evaluation.grading import conclude, examine, grade
 from rag_regression.trace import Trace
-from rag_regression.workflows.judging import open_judge
+from rag_regression.workflows.gate.judging import open_judge
 from rag_regression_tests.fake_llm import FakeLlm, Http, completion
 
 EVIDENCE = "Enterprise customers can get a refund within 45 days."

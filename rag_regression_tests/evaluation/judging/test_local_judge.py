@@ -13,7 +13,7 @@ from rag_regression.evaluation.judging.panel import Panel
 from rag_regression.evaluation.judging.verdict import Inquiry, Verdict
 from rag_regression.settings.judge import JudgeSettings
 from rag_regression.trace import Trace
-from rag_regression.workflows.judging import open_judge
+from rag_regression.workflows.gate.judging import open_judge
 
 MODEL = JudgeSettings().model
 REFUNDS = (

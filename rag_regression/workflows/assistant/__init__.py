@@ -1,0 +1,1 @@
+"""The built-in assistant in a project: assembling, serving, tuning and watching it."""

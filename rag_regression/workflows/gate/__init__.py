@@ -1,0 +1,1 @@
+"""Running the suite, judging it, and keeping its results."""

@@ -1,0 +1,1 @@
+"""The project's KB releases: making, loading and indexing them."""

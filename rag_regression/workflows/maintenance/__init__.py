@@ -1,0 +1,1 @@
+"""Keeping the suite true: stale tests, mutants and synthetic proposals."""

@@ -1,0 +1,1 @@
+"""From scored tickets to proposals, and what people decide about them."""

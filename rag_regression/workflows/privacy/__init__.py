@@ -1,0 +1,1 @@
+"""Sanitizing, auditing and erasing."""

@@ -1,0 +1,1 @@
+"""Reading tickets, scoring them, and watching their language."""
