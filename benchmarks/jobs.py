@@ -2,12 +2,14 @@
 
 import json
 import os
+import shutil
 import tempfile
 from pathlib import Path
 
 from benchmarks.measure import COMMAND, COSTS, data_set, measure, print_table, rows_of
 from benchmarks.mining import make_project
 from rag_regression.orchestration.jobs import JOBS
+from rag_regression.settings import SETTINGS_FILE
 from rag_regression.workflows.scaffold import SAMPLE
 from rag_regression_tests.orchestration.cluster import SETTINGS, workers
 
@@ -35,20 +37,22 @@ def on_sample(scratch: Path) -> None:
 
 
 def on_workers(scratch: Path) -> None:
-    """Sanitizing 1,000 precedents is the work that fans out; the rest of the job is warmed up first."""
-    tickets, rows = rows_of("thunderbird/tickets.jsonl"), []
-    for count in (0, 1, 2):
-        folder = scratch / f"workers-{count}"
-        command = make_project(folder, tickets, data_set("thunderbird/kb"))
-        settings = folder / "rag-regression.toml"
-        settings.write_text(
-            "[mining]\ntop = 1\n[assistant.precedents]\nper_run = 1000\n" + SETTINGS * bool(count)
-        )
-        measure([*command, "mine"])
-        with workers(folder, count):
-            rows.append([count or "none: one process", measure([*command, "job", "weekly_mining"]).wall_s])
+    """Sanitizing 1,000 precedents is the work that fans out; the rest of the job is done beforehand.
+
+    Each worker is held to one core, to stand for one machine: left free, a single worker uses them all.
+    """
+    warm, rows = scratch / "warm", []
+    command = make_project(warm, rows_of("thunderbird/tickets.jsonl"), data_set("thunderbird/kb"))
+    settings = "[mining]\ntop = 1\n[assistant.precedents]\nper_run = 1000\n"
+    (warm / SETTINGS_FILE).write_text(settings)
+    measure([*command, "mine"])
+    for count, name in ((1, "One worker, one core"), (2, "Two workers, a core each"), (0, "One process")):
+        folder = shutil.copytree(warm, scratch / f"workers-{count}")
+        (folder / SETTINGS_FILE).write_text(settings + SETTINGS * bool(count))
+        with workers(folder, count, cores=sorted(os.sched_getaffinity(0))):
+            rows.append([name, measure([*COMMAND, "job", "weekly_mining", "--project", folder]).wall_s])
     table = [[name, f"{wall:.1f}", f"{rows[0][1] / wall:.2f}"] for name, wall in rows]
-    print_table("weekly_mining on Thunderbird", ["Workers", "Wall s", "Speed against one process"], table)
+    print_table("weekly_mining on Thunderbird", ["Runs on", "Wall s", "Speed-up"], table)
 
 
 if __name__ == "__main__":

@@ -11,13 +11,15 @@ SETTINGS = '\n[dagster]\nexecutor = "celery"\nshards = 2\n'
 
 
 @contextmanager
-def workers(root, count=2):
+def workers(root, count=2, cores=()):
     started = [
         subprocess.Popen(
             [*COMMAND, "worker", "--project", root], start_new_session=True, stdout=subprocess.DEVNULL
         )
         for _ in range(count)
     ]
+    for worker, core in zip(started, cores, strict=False):
+        os.sched_setaffinity(worker.pid, {core})
     try:
         yield started
     finally:
