@@ -119,6 +119,12 @@ def run(
     if baseline and no_baseline:
         raise UserError("--baseline and --no-baseline contradict each other. Keep one.")
     opened = with_limits(open_project(project), concurrency=concurrency, timeout_s=timeout)
+    in_use = baseline or opened.paths.baseline
+    if json_file and not no_baseline and in_use.exists() and in_use.resolve() == json_file.resolve():
+        raise UserError(
+            f"--json would replace the baseline {in_use}, and new failures would pass from then on. "
+            "Name another file, or use `rag-regression baseline accept`."
+        )
     last = History(opened).load() if last_failed or recheck else None
     if changed_since is not None:
         from rag_regression.workflows.gate.changes import changed_files
@@ -157,8 +163,6 @@ def run(
         _file_away(opened, finished, with_reports=not any(wanted.values()))
     elif not finished.run.left_out:
         say(f"Add cases to {cases or opened.paths.cases}, or propose some with `mine` and `approve` them.")
-    if baseline and json_file and baseline.resolve() == json_file.resolve():
-        say(f"--json has replaced the baseline {baseline}, so these failures now count as known.")
     raise typer.Exit(finished.run.exit_code)
 
 

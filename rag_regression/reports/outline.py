@@ -27,7 +27,7 @@ def headline(run: Run) -> str:
     tally = f"{run.counts.get('pass', 0):,} of {_cases(len(results))} pass"
     tally += f" on {run.kb_release}." if run.kb_release else "."
     if not results:
-        return "There are no cases to run, so nothing was tested. Add some with `mine`, then `review`."
+        return "There are no cases to run, so nothing was tested."
     opening = {
         "passed": "Gate passed.",
         "failed": f"Gate failed: {describe_failures(blocking)}.",

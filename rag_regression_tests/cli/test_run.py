@@ -336,3 +336,12 @@ def test_the_gate_imports_nothing_heavy(gate, tmp_path):
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.decode().splitlines()}
     assert (done.returncode, "aiohttp" in imported) == (1, True)
     assert imported.isdisjoint({"numpy", "duckdb", "dagster", "rich", "jinja2", "onnxruntime"})
+
+
+@pytest.mark.parametrize("named", [True, False])
+def test_a_run_cannot_write_its_result_over_the_baseline_that_it_is_judged_by(project, cli, named):
+    baseline = project.root / ("main.json" if named else "baseline.json")
+    baseline.write_text("as it was")
+    finished = cli("run", "--json", baseline, "--project", project.root, *["--baseline", baseline] * named)
+    assert (finished.code, baseline.read_text()) == (2, "as it was")
+    assert "baseline accept" in finished.err
