@@ -14,9 +14,9 @@ from pathlib import Path
 import aiohttp
 import numpy as np
 
-from benchmarks.evidence import read_lines, write_lines
+from benchmarks.evidence import write_lines
 from benchmarks.kb import GeneratedVectors, copied_chunks, latencies_ms
-from benchmarks.measure import COMMAND, COSTS, data_set, measure, print_table
+from benchmarks.measure import COMMAND, COSTS, data_set, measure, print_table, read_lines
 from rag_regression.assistant.precedents import Precedent
 from rag_regression.assistant.retrieval import STARTING_THRESHOLD, Retriever
 from rag_regression.assistant.steering import Casebook

@@ -10,8 +10,8 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.evidence import EARLIER_SHARE, plain_bm25, read_lines, split_by_time, write_lines
-from benchmarks.measure import COMMAND, data_set, measure, print_table
+from benchmarks.evidence import EARLIER_SHARE, plain_bm25, split_by_time, write_lines
+from benchmarks.measure import COMMAND, data_set, measure, print_table, read_lines
 from rag_regression.assistant.retrieval import Retriever
 from rag_regression.assistant.steering import Casebook
 from rag_regression.project import Project

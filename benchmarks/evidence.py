@@ -13,7 +13,7 @@ from statistics import fmean
 
 import numpy as np
 
-from benchmarks.measure import COMMAND, data_set, measure, print_table
+from benchmarks.measure import COMMAND, data_set, measure, print_table, read_lines
 from rag_regression.kb.bm25 import Bm25
 from rag_regression.language.words import content_words
 from rag_regression.project import Project
@@ -24,10 +24,6 @@ ROLLING_SHARES, ROLLING_TICKETS = (0.2, 0.35, 0.5, 0.65, 0.8), 300
 SUGGEST_HEADER = ["Run", "First", "Top three", "Confident", "Right when confident", "Mean confidence"]
 SUGGEST_HEADER += ["Wall s", "CPU s", "Peak MB"]
 URL = re.compile(r"https?://\S+")
-
-
-def read_lines(path: Path) -> list[dict]:
-    return [json.loads(line) for line in path.read_text(encoding="utf-8").split("\n") if line]
 
 
 def write_lines(path: Path, rows: list[dict]) -> Path:

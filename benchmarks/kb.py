@@ -10,8 +10,7 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.evidence import read_lines
-from benchmarks.measure import COMMAND, COSTS, data_set, measure, print_table
+from benchmarks.measure import COMMAND, COSTS, data_set, measure, print_table, read_lines
 from rag_regression.inference.embeddings import LocalEmbedder, unit
 from rag_regression.kb.chunk import Chunk
 from rag_regression.kb.knowledge_base import KnowledgeBase

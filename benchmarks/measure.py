@@ -53,9 +53,13 @@ def data_set(name: str) -> Path:
     return path
 
 
+def read_lines(path: Path) -> list[dict]:
+    return [json.loads(line) for line in path.read_text(encoding="utf-8").split("\n") if line]
+
+
 def rows_of(name: str) -> list[dict]:
     """The rows of a public JSON Lines file."""
-    return [json.loads(line) for line in data_set(name).read_text(encoding="utf-8").split("\n") if line]
+    return read_lines(data_set(name))
 
 
 def print_table(title: str, header: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
