@@ -24,7 +24,7 @@ from rag_regression.workflows.gate.nightly import try_cases
 from rag_regression.workflows.mining import decisions
 from rag_regression.workflows.mining.proposals import get_proposal, list_proposals
 from rag_regression.workflows.privacy.audit import case_findings, dismiss_finding
-from rag_regression.workflows.privacy.sanitizing import open_sanitizer
+from rag_regression.workflows.privacy.sanitizing import open_redactor, open_sanitizer
 
 _SEARCH_HITS = 6
 _SECTION_CHARACTERS = 3000
@@ -107,7 +107,7 @@ class Proposals:
             [(result, trace)] = try_cases(self._project, [proposal.case])
         self._shown[body.test_id] = result
         doubted = [check for check in result.checks if check.outcome in ("fail", "unknown")]
-        answer = trace and trace.answer and open_sanitizer(self._project).redact(trace.answer).text
+        answer = trace and trace.answer and open_redactor(self._project)([trace.answer])[0]
         return {
             "outcome": result.outcome,
             "cause": result.failure_class and CAUSES[result.failure_class].one,

@@ -3,8 +3,6 @@
 import threading
 from functools import partial
 
-from pydantic import BaseModel
-
 from rag_regression.errors import UserError
 from rag_regression.evaluation.judging.case_judge import evidence_of
 from rag_regression.evaluation.judging.labels import Labels, LabelValue, digests
@@ -13,18 +11,15 @@ from rag_regression.evaluation.reply import Reply
 from rag_regression.evaluation.results import CHUNK_CHECKS, CaseResult
 from rag_regression.project import Project
 from rag_regression.reports.outline import describe_check
+from rag_regression.review.proposals import Named
 from rag_regression.storage.runs import latest_replies, latest_results
 from rag_regression.workflows.gate.calibration import add_label
 from rag_regression.workflows.gate.judging import load_kb, load_labels
 from rag_regression.workflows.kb.releases import resolve_release
 from rag_regression.workflows.mining.decisions import StaleRevisionError
-from rag_regression.workflows.privacy.sanitizing import open_sanitizer
+from rag_regression.workflows.privacy.sanitizing import open_redactor
 
 _ABOUT_THE_CASE = ("required_fact", "forbidden_fact", "abstention")
-
-
-class Named(BaseModel):
-    test_id: str
 
 
 class Labelling(Named):
@@ -59,7 +54,7 @@ class Verdicts:
         inquiry = self._inquiry(reply)
         doubted = Record.model_validate(reply.judgement).verdict.doubted if reply.judgement else None
         texts = [inquiry.answer, doubted or "", *inquiry.evidence]
-        answer, doubted, *evidence = (one.text for one in open_sanitizer(self._project).redact_all(texts))
+        answer, doubted, *evidence = open_redactor(self._project)(texts)
         undecided = [check for check in result.checks if check.is_open]
         return {
             "digest": _digest(inquiry),

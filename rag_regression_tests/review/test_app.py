@@ -5,6 +5,8 @@ import pytest
 
 from rag_regression.cases.files import load_cases
 from rag_regression.review.access import by_proxy, by_token, load_token
+from rag_regression.storage.tickets import add_tickets
+from rag_regression.tickets.ticket import Ticket
 from rag_regression.workflows.mining.proposals import list_decisions, list_proposals
 from rag_regression_tests.review.running_app import mined, serving
 
@@ -93,3 +95,16 @@ def test_a_stale_or_personal_or_malformed_edit_is_refused_and_changes_no_case(re
         "oriana.vexley@mailbox.example"
     ]
     assert [case.test_id for case in load_cases(reviewed.paths.cases)] == ["refund-window"]
+
+
+def test_the_assistant_s_answer_is_shown_without_the_names_that_the_vault_knows(make_project):
+    project = mined(make_project, '[target]\npython = "telling_bot:answer"\n')
+    (project.root / "telling_bot.py").write_text(
+        "def answer(query): return 'It was sent to blue kettle today.'"
+    )
+    add_tickets(project.store, "test", [Ticket(ticket_id="9", body="Help", organization="Blue Kettle")])
+    seen = {"test_id": list_proposals(project)[0].test_id, "revision": 1}
+    with serving(project, by_token("sesame", "lead")) as address:
+        answer = json.loads(fetch(address, "/api/proposals/trial", body=seen).text)["answer"]
+    assert answer.startswith("It was sent to [")
+    assert "kettle" not in answer
