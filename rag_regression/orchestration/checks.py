@@ -22,7 +22,6 @@ def make_checks(mount: Mount) -> list[dg.AssetChecksDefinition]:
 
     error, warning = dg.AssetCheckSeverity.ERROR, dg.AssetCheckSeverity.WARN
 
-    @dg.asset_check(asset=mount.key("sanitized_cases"), blocking=True)
     def no_personal_data() -> dg.AssetCheckResult:
         """Cases, reports and the warehouse hold no personal data. A finding stops the suite from running."""
 
@@ -70,7 +69,12 @@ def make_checks(mount: Mount) -> list[dg.AssetChecksDefinition]:
         )
 
     return [
-        no_personal_data,
+        # A blocking check blocks only within its own run, and a backfill runs only its own assets' checks.
+        # Every job that runs the suite has the index before it.
+        *(
+            dg.asset_check(asset=mount.key(asset), blocking=True)(no_personal_data)
+            for asset in ("sanitized_cases", "kb_release_index")
+        ),
         audit_is_clean,
         gate_passed,
         quality_held,

@@ -68,7 +68,7 @@ def _open_instance(project: Project) -> dg.DagsterInstance:
     # Two processes that create Dagster's tables at once corrupt each other's migration.
     with project.store.locked():
         instance = dg.DagsterInstance.from_config(str(home))
-    register_releases(Mount(project.root, project.settings.dagster), instance)
+    register_releases(Mount(project.root, project.settings.dagster), project, instance)
     return instance
 
 

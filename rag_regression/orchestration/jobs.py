@@ -5,6 +5,7 @@ from dagster._core.definitions.unresolved_asset_job_definition import Unresolved
 
 from rag_regression.orchestration.executors import choose_executor
 from rag_regression.orchestration.mount import Mount
+from rag_regression.project import Project
 from rag_regression.workflows.kb.releases import list_releases, resolve_release
 
 JOBS = {
@@ -34,16 +35,15 @@ PER_RELEASE_JOBS = JOBS.keys() - {"weekly_mining"}
 
 
 def make_jobs(mount: Mount) -> dict[str, UnresolvedAssetJobDefinition]:
-    jobs = {}
-    for name, (description, assets) in JOBS.items():
-        selection: dg.AssetSelection = dg.AssetSelection.assets(*map(mount.key, assets))
-        if "nightly_run_results" in assets:
-            # A blocking check blocks only within its own run, so every run of the suite carries this one.
-            selection |= dg.AssetSelection.checks_for_assets(mount.key("sanitized_cases"))
-        jobs[name] = dg.define_asset_job(
-            mount.name(name), selection, description=description, executor_def=choose_executor(mount.settings)
+    return {
+        name: dg.define_asset_job(
+            mount.name(name),
+            dg.AssetSelection.assets(*map(mount.key, assets)),
+            description=description,
+            executor_def=choose_executor(mount.settings),
         )
-    return jobs
+        for name, (description, assets) in JOBS.items()
+    }
 
 
 def make_schedule(mount: Mount, name: str, job: UnresolvedAssetJobDefinition) -> dg.ScheduleDefinition:
@@ -57,14 +57,14 @@ def make_schedule(mount: Mount, name: str, job: UnresolvedAssetJobDefinition) ->
     def schedule(context: dg.ScheduleEvaluationContext) -> dg.RunRequest:
         if name not in PER_RELEASE_JOBS:
             return dg.RunRequest()
-        register_releases(mount, context.instance)
+        mount.call(lambda project: register_releases(mount, project, context.instance))
         return dg.RunRequest(partition_key=mount.call(lambda project: resolve_release(project, None)))
 
     return schedule
 
 
-def register_releases(mount: Mount, instance: dg.DagsterInstance) -> list[str]:
+def register_releases(mount: Mount, project: Project, instance: dg.DagsterInstance) -> list[str]:
     """Make a partition of each release folder."""
-    releases = mount.call(list_releases)
+    releases = list_releases(project)
     instance.add_dynamic_partitions(str(mount.releases.name), releases)
     return releases

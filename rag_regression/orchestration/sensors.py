@@ -26,7 +26,7 @@ def make_release_sensor(mount: Mount) -> dg.SensorDefinition:
     def release_sensor(context: dg.SensorEvaluationContext) -> dg.SensorResult:
         """Runs `kb_release` on a release whose content is new, once its files have stopped changing."""
         watched = json.loads(context.cursor or "{}")
-        releases = register_releases(mount, context.instance)
+        releases = mount.call(lambda project: register_releases(mount, project, context.instance))
 
         def is_due(project: Project, release: str) -> bool:
             seen = watched.setdefault(release, {})

@@ -68,6 +68,12 @@ def test_personal_data_in_a_case_stops_the_suite_from_running(small):
     assert list(outcome.failed_checks) == ["no_personal_data"]
     assert "nightly_run_results" not in outcome.assets
 
+    # A backfill from the UI names the job's assets, and so gets only their checks.
+    job = standalone_definitions(small).resolve_job_def("kb_release")
+    assets = list(job.asset_layer.executable_asset_keys)
+    backfill = job.execute_in_process(asset_selection=assets, raise_on_error=False)
+    assert [e.asset_key.path[-1] for e in backfill.get_asset_materialization_events()] == ["kb_release_index"]
+
 
 def test_a_crash_leaves_its_place_but_not_its_message_in_dagster(small, monkeypatch):
     def crash(project):
@@ -87,6 +93,7 @@ def test_a_crash_leaves_its_place_but_not_its_message_in_dagster(small, monkeypa
         ("weekly_mining", {k: v for k, v in FILES.items() if "inbox" not in k}, "inbox"),
         ("kb_release", {}, "kb snapshot"),
         ("kb_release", {**FILES, "cases/bad.json": "{"}, "bad.json"),
+        ("weekly_mining", {**FILES, "kb/a|b/a.md": "# A"}, "cannot name a release"),
         ("hourly", FILES, "weekly_mining"),
     ],
 )
