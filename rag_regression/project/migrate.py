@@ -14,7 +14,8 @@ def migrate(connection: DuckDBPyConnection, database: str, path: Path) -> None:
     scripts = {int(script.name[:3]): script for script in (MIGRATIONS / database).glob("[0-9]*.sql")}
     connection.begin()
     # Not IF NOT EXISTS, which a read-only database refuses.
-    if ("schema_version",) not in connection.execute("SELECT table_name FROM duckdb_tables()").fetchall():
+    tables = "SELECT table_name FROM duckdb_tables() WHERE database_name = current_database()"
+    if ("schema_version",) not in connection.execute(tables).fetchall():
         connection.execute("CREATE TABLE schema_version (version INTEGER, applied_at TIMESTAMP)")
     applied = {version for (version,) in connection.execute("SELECT version FROM schema_version").fetchall()}
     if applied - scripts.keys():

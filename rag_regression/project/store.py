@@ -6,7 +6,6 @@ import hashlib
 import os
 import re
 import shutil
-import time
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 from functools import cached_property
@@ -18,26 +17,18 @@ from filelock import FileLock, Timeout
 
 from rag_regression.errors import UserError
 from rag_regression.files import write_file
+from rag_regression.project.engine import Connection as Connection
+from rag_regression.project.engine import StoreBusyError, engine_of, sql_literal
 from rag_regression.project.folders import can_write, make_private_folder
 from rag_regression.project.migrate import migrate
 from rag_regression.project.state import absent_files, state_of
 
-Connection = duckdb.DuckDBPyConnection
 Database = Literal["vault", "warehouse"]
 DATABASES: tuple[Database, ...] = ("vault", "warehouse")
 
 _OUR_WRITER_PATIENCE_S = 900
-_OTHER_HOLDER_PATIENCE_S = 3
 # An analyst's tools may embed DuckDB 1.x, which cannot read the format that 2.0 writes by default.
 _STORAGE_VERSIONS: dict[Database, str] = {"vault": "v2.0.0", "warehouse": "v1.0.0"}
-_CONFIG: dict[str, str | bool | int | float | list[str]] = {
-    "autoinstall_known_extensions": False,
-    "memory_limit": "1GB",
-}
-
-
-class StoreBusyError(UserError):
-    """Another process holds a database open."""
 
 
 class Store:
@@ -51,7 +42,7 @@ class Store:
         # Outside `folder` and committed, so that it outlives a lost volume.
         self._marker = marker
         self._migrated: set[Database] = set()
-        self._kept: dict[Database, Connection] | None = None
+        self._engine = engine_of(folder)
 
     def path(self, database: Database) -> Path:
         return self.folder / f"{database}.duckdb"
@@ -73,36 +64,39 @@ class Store:
 
     @contextmanager
     def transaction(self, database: Database) -> Iterator[Connection]:
-        with self.locked(), self._open(database) as connection:
-            connection.begin()
+        """One that changes a global setting of DuckDB resets it before it ends."""
+        with self.keeping_open():
+            self._prepare(database)
+            with self._connect(database) as connection:
+                connection.begin()
+                yield connection
+                connection.commit()
+
+    @contextmanager
+    def warehouse_with_vault(self) -> Iterator[Connection]:
+        """A transaction on the warehouse that can also read the vault, as in `vault.raw_tickets`."""
+        with self.vault(), self.warehouse() as connection:
             yield connection
-            connection.commit()
 
     @contextmanager
     def keeping_open(self) -> Iterator[None]:
-        """Let a few quick transactions share one opening of each file, which costs more than they do."""
-        with self.locked():
-            self._kept = kept = dict[Database, Connection]()
-            try:
-                yield
-            finally:
-                self._kept = None
-                for connection in kept.values():
-                    connection.close()
+        """Let a few quick transactions share one opening of each file, and one checkpoint."""
+        with self.locked(), self._engine.holding():
+            yield
 
     @contextmanager
     def read_only_warehouse(self) -> Iterator[Connection]:
         """For a user's own query: it can change nothing, and reach neither the vault nor any other file."""
-        with self.locked():
-            self._open("warehouse").close()
-            with _connect(self.path("warehouse"), read_only=True) as connection:
-                connection.execute("SET enable_external_access = false; SET lock_configuration = true")
+        with self.keeping_open():
+            self._prepare("warehouse")
+            with self._engine.sealed(self.path("warehouse")) as connection:
                 yield connection
 
     def rewrite(self, database: Database) -> None:
         """Copy the live rows to a new file. DELETE, CHECKPOINT and VACUUM all leave the bytes in place."""
-        with self.locked():
-            self._copy_anew(self._open(database), database)
+        with self.keeping_open():
+            self._prepare(database)
+            self._copy_anew(database)
 
     def start_afresh(self) -> None:
         """Accept that lost state is lost. Whatever survives is kept."""
@@ -134,7 +128,7 @@ class Store:
         try:
             if lock.lock_counter == 1:
                 # What a killed process had spilled to disk may be ticket text.
-                shutil.rmtree(f"{self.path('vault')}.tmp", ignore_errors=True)
+                shutil.rmtree(self._engine.spill, ignore_errors=True)
             with self._disk_errors():
                 yield
         finally:
@@ -152,30 +146,27 @@ class Store:
                 raise UserError(f"Cannot write to {self.folder}: {cause[0]}. Check the disk.") from None
             raise
 
-    def _open(self, database: Database) -> Connection:
-        self._ensure_state()
-        connection = _connect(self.path(database), read_only=not can_write(self.folder))
-        if database not in self._migrated:
-            try:
-                migrate(connection, database, self.path(database))
-            except BaseException:
-                connection.close()
-                raise
-            self._migrated.add(database)
-            if database == "warehouse" and can_write(self.folder) and not _opens_in_duckdb_1(connection):
-                self._copy_anew(connection, database)
-                return _connect(self.path(database))
-        if self._kept is not None and database not in self._kept:
-            self._kept[database] = _connect(self.path(database), read_only=not can_write(self.folder))
-        return connection
+    def _connect(self, database: Database) -> AbstractContextManager[Connection]:
+        return self._engine.connect(self.path(database), read_only=not can_write(self.folder))
 
-    def _copy_anew(self, connection: Connection, database: Database) -> None:
-        # One that was kept open would go on writing to the file that is replaced.
-        if self._kept and database in self._kept:
-            self._kept.pop(database).close()
-        with self._new_file(database) as draft, connection:
-            connection.execute(f"CHECKPOINT; {_attach_fresh(draft, database)}")
-            connection.execute(f"COPY FROM DATABASE {database} TO fresh; DETACH fresh")
+    def _prepare(self, database: Database) -> None:
+        self._ensure_state()
+        if database in self._migrated:
+            return
+        with self._connect(database) as connection:
+            migrate(connection, database, self.path(database))
+            is_too_new = database == "warehouse" and not _opens_in_duckdb_1(connection)
+        self._migrated.add(database)
+        if is_too_new and can_write(self.folder):
+            self._copy_anew(database)
+
+    def _copy_anew(self, database: Database) -> None:
+        with self._new_file(database) as draft:
+            with self._connect(database) as connection:
+                connection.execute(f"CHECKPOINT; {_attach_fresh(draft, database)}")
+                connection.execute(f"COPY FROM DATABASE {database} TO fresh; DETACH fresh")
+            # Left open, it would go on writing to the file that is replaced.
+            self._engine.let_go(self.path(database))
 
     def _ensure_state(self) -> None:
         afresh = f"`rag-regression init {self._marker.parent} --fresh-state`"
@@ -190,8 +181,8 @@ class Store:
             write_file(key, os.urandom(32).hex(), private=True)
         for database in DATABASES:
             if not self.path(database).exists():
-                with self._new_file(database) as draft, duckdb.connect(config=_CONFIG) as connection:
-                    connection.execute(_attach_fresh(draft, database))
+                with self._new_file(database) as draft, self._engine.connect() as connection:
+                    connection.execute(f"{_attach_fresh(draft, database)}; DETACH fresh")
         fingerprint = hashlib.sha256(b"state.id:" + key.read_bytes().strip()).hexdigest()[:16]
         if not self._marker.exists():
             write_file(self._marker, fingerprint + "\n")
@@ -213,28 +204,6 @@ class Store:
         draft.replace(self.path(database))
 
 
-def _connect(path: Path, *, read_only: bool = False) -> Connection:
-    deadline = time.monotonic() + _OTHER_HOLDER_PATIENCE_S
-    while True:
-        try:
-            connection = duckdb.connect(path, read_only=read_only, config=_CONFIG)
-        except duckdb.IOException as error:
-            if "Could not set lock" not in str(error):
-                raise UserError(
-                    f"Cannot open {path}: {error} If the disk is in order, restore it from a backup."
-                ) from None
-            if time.monotonic() > deadline:
-                holder = re.search(r"held in (.*?\(PID \d+\))", str(error))
-                raise StoreBusyError(
-                    f"{path} is open in {holder[1] if holder else 'another process'}. "
-                    "Close it there, then try again."
-                ) from None
-            time.sleep(0.1)
-        else:
-            connection.execute("SET enable_progress_bar = false; SET TimeZone = 'UTC'")
-            return connection
-
-
 def _attach_fresh(draft: Path, database: Database) -> str:
     return f"ATTACH {sql_literal(draft)} AS fresh (STORAGE_VERSION '{_STORAGE_VERSIONS[database]}')"
 
@@ -242,7 +211,3 @@ def _attach_fresh(draft: Path, database: Database) -> str:
 def _opens_in_duckdb_1(warehouse: Connection) -> bool:
     query = "SELECT tags['storage_version'] FROM duckdb_databases() WHERE database_name = 'warehouse'"
     return warehouse.execute(query).fetchall() == [(f"{_STORAGE_VERSIONS['warehouse']}+",)]
-
-
-def sql_literal(path: Path) -> str:
-    return "'" + str(path).replace("'", "''") + "'"

@@ -307,7 +307,7 @@ def test_a_fresh_clone_runs_and_makes_no_database(gate, cli, make_project):
 
 
 def test_a_held_warehouse_is_named_and_costs_no_result(gate, project, monkeypatch):
-    monkeypatch.setattr("rag_regression.project.store._OTHER_HOLDER_PATIENCE_S", 0)
+    monkeypatch.setattr("rag_regression.project.engine._OTHER_HOLDER_PATIENCE_S", 0)
     with project.store.warehouse():
         pass
     hold = (

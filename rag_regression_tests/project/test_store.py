@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from rag_regression.errors import UserError
-from rag_regression.project import Project, migrate, store
+from rag_regression.project import Project, engine, migrate
 from rag_regression.project.rows import read_rows, write_rows
 
 DUCKDB_1_0 = 64
@@ -29,12 +29,16 @@ def notes(project):
         return sorted(row["note"] for row in read_rows(vault, "FROM notes"))
 
 
-@pytest.fixture
-def noted(project):
+def take_notes(project):
     with project.store.vault() as vault:
         vault.execute("CREATE TABLE notes (note VARCHAR)")
         write_rows(vault, "notes", [{"note": "kept"}])
     return project
+
+
+@pytest.fixture
+def noted(project):
+    return take_notes(project)
 
 
 def test_the_vault_and_its_key_are_for_their_owner_alone(noted):
@@ -76,11 +80,11 @@ def test_a_rewrite_removes_the_bytes_of_deleted_rows(noted):
 
 
 def test_a_process_that_holds_the_warehouse_is_named(noted, monkeypatch):
-    monkeypatch.setattr(store, "_OTHER_HOLDER_PATIENCE_S", 0)
+    monkeypatch.setattr(engine, "_OTHER_HOLDER_PATIENCE_S", 0)
     code = "import duckdb; c = duckdb.connect(store.path('warehouse'), True); print(flush=True); input()"
     with python(code, noted, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as holder:
         holder.stdout.readline()
-        with pytest.raises(store.StoreBusyError, match=f"PID {holder.pid}"), noted.store.warehouse():
+        with pytest.raises(engine.StoreBusyError, match=f"PID {holder.pid}"), noted.store.warehouse():
             pass
         holder.communicate("\n")
 

@@ -1,12 +1,11 @@
 """Scoring every ticket and shortlisting a few, in SQL: the queue may hold millions."""
 
 import hashlib
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from datetime import date, datetime
 
 from rag_regression.mining.scoring import MAX_DOUBLINGS, Scored
-from rag_regression.project.store import Connection, Store, sql_literal
+from rag_regression.project.store import Store
 from rag_regression.settings.mining import MiningSettings
 
 # Whether the link leads into the KB is settled later, for the shortlist alone.
@@ -68,7 +67,7 @@ def update_scores(store: Store, settings: MiningSettings, release_days: Sequence
         **{name: getattr(settings.weights, name) for name in _CONDITIONS},
     }
     rules_hash = hashlib.sha256(repr((rules, _CONDITIONS)).encode()).hexdigest()[:8]
-    with _warehouse_with_vault(store) as connection:
+    with store.warehouse_with_vault() as connection:
         ((total, in_vault),) = connection.execute(
             "SELECT count(*), sum(hash(ticket_ref, ingested_at, ?)) FROM vault.raw_tickets", [rules_hash]
         ).fetchall()
@@ -127,7 +126,7 @@ def shortlist(store: Store, size: int) -> list[Scored]:
         *((condition, best, size // 25) for condition in _CATEGORY_CONDITIONS),
         ("true", "text_hash", size),
     ]
-    with _warehouse_with_vault(store) as connection:
+    with store.warehouse_with_vault() as connection:
         connection.execute(_DISTINCT_TEXTS)
         found: dict[str, Scored] = {}
         for condition, order, limit in draws:
@@ -139,15 +138,3 @@ def shortlist(store: Store, size: int) -> list[Scored]:
                 if len(found) < size:
                     found.setdefault(ref, Scored(ref, score, tuple(reasons), copies, ingested_at))
     return list(found.values())
-
-
-@contextmanager
-def _warehouse_with_vault(store: Store) -> Iterator[Connection]:
-    """A transaction on the warehouse that can also read the vault."""
-    with store.locked():
-        # Opening the vault brings its schema up to date, which a read-only attachment cannot.
-        with store.vault():
-            pass
-        with store.warehouse() as connection:
-            connection.execute(f"ATTACH {sql_literal(store.path('vault'))} AS vault (READ_ONLY)")
-            yield connection

@@ -31,7 +31,8 @@ def warehouse_values(store: Store, skipped: Collection[str]) -> Iterator[tuple[s
             """
             SELECT table_name, list(column_name ORDER BY column_index)
             FROM duckdb_columns() SEMI JOIN duckdb_tables() USING (table_oid)
-            WHERE regexp_matches(data_type, 'VARCHAR|JSON') AND NOT list_has_any([table_name, column_name], ?)
+            WHERE database_name = current_database() AND regexp_matches(data_type, 'VARCHAR|JSON')
+                AND NOT list_has_any([table_name, column_name], ?)
             GROUP BY ALL ORDER BY table_name
             """,
             [sorted(skipped)],

@@ -241,6 +241,7 @@ def _waiting(store: Store, condition: str, parameter: object) -> list[Match]:
 def _tables_with(connection: Connection, *columns: str) -> list[str]:
     query = """
         SELECT table_name FROM duckdb_columns() SEMI JOIN duckdb_tables() USING (table_oid)
+        WHERE database_name = current_database()
         GROUP BY table_name HAVING list_has_all(list(column_name), ?)
     """
     return [quoted(table) for (table,) in connection.execute(query, [list(columns)]).fetchall()]
