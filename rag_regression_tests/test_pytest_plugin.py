@@ -17,8 +17,12 @@ REPLIES = {
 }
 
 
+# LangChain's own plugin, where it is installed, imports pydantic and takes seconds to load.
+PYTEST = [sys.executable, "-m", "pytest", "-p", "no:cacheprovider", "-p", "no:langsmith_plugin"]
+
+
 def run_pytest(folder, *arguments):
-    command = [sys.executable, "-m", "pytest", "-p", "no:cacheprovider", "--junit-xml", "out.xml", *arguments]
+    command = [*PYTEST, "--junit-xml", "out.xml", *arguments]
     done = subprocess.run(command, cwd=folder, capture_output=True, text=True)
     tests = ElementTree.parse(folder / "out.xml").iter("testcase") if (folder / "out.xml").exists() else ()
     return done, {test.get("name"): "".join(child.tag for child in test) for test in tests}
@@ -78,5 +82,4 @@ def test_another_projects_run_imports_and_collects_nothing_of_ours(folder):
         "    ours = {m for m in sys.modules if m.startswith(('rag_regression.', 'pydantic', 'aiohttp'))}\n"
         "    assert ours == {'rag_regression.pytest_plugin'}\n"
     )
-    # LangChain's own plugin, where it is installed, imports pydantic.
-    assert run_pytest(folder, "-p", "no:langsmith_plugin")[1] == {"test_light": ""}
+    assert run_pytest(folder)[1] == {"test_light": ""}

@@ -21,7 +21,6 @@ _CONFIG: dict[str, str | bool | int | float | list[str]] = {
     "autoinstall_known_extensions": False,
     "memory_limit": "1GB",
 }
-_SESSION = "SET enable_progress_bar = false; SET TimeZone = 'UTC'"
 
 # Instances of DuckDB that hold no file, and have neither failed nor spilled.
 _idle: list[Connection] = []
@@ -70,17 +69,16 @@ class Engine:
                 attach = f'ATTACH {sql_literal(path)} AS "{path.stem}"{" (READ_ONLY)" * read_only}'
                 _patiently(path, lambda: connection.execute(attach))
                 self._attached.add(path.stem)
-            connection.execute(f'{_SESSION}; USE "{path.stem}"' if path else _SESSION)
+            if path:
+                connection.execute(f'USE "{path.stem}"')
             yield connection
 
     @contextmanager
     def sealed(self, path: Path) -> Iterator[Connection]:
         """An instance of its own, which can only read this one file."""
         self.let_go(path)
-        with _patiently(path, lambda: duckdb.connect(path, read_only=True, config=_CONFIG)) as connection:
-            connection.execute(
-                f"{_SESSION}; SET enable_external_access = false; SET lock_configuration = true"
-            )
+        with _patiently(path, lambda: _start(path, read_only=True)) as connection:
+            connection.execute("SET enable_external_access = false; SET lock_configuration = true")
             yield connection
 
     def let_go(self, path: Path) -> None:
@@ -95,7 +93,7 @@ class Engine:
             try:
                 self._instance = _idle.pop()
             except IndexError:
-                self._instance = duckdb.connect(config=_CONFIG)
+                self._instance = _start()
             self._instance.execute(f"SET temp_directory = {sql_literal(self.spill)}")
         return self._instance
 
@@ -123,6 +121,11 @@ def engine_of(folder: Path) -> Engine:
 
 def sql_literal(path: Path) -> str:
     return "'" + str(path).replace("'", "''") + "'"
+
+
+def _start(path: Path | str = ":memory:", *, read_only: bool = False) -> Connection:
+    instance = duckdb.connect(path, read_only=read_only, config=_CONFIG)
+    return instance.execute("SET enable_progress_bar = false; SET GLOBAL TimeZone = 'UTC'")
 
 
 def _patiently(path: Path, open_file: Callable[[], Connection]) -> Connection:

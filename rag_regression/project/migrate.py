@@ -22,7 +22,8 @@ def migrate(connection: DuckDBPyConnection, database: str, path: Path) -> None:
         raise UserError(
             f"{path} has schema version {max(applied)}, which this rag-regression does not know. Upgrade it."
         )
-    for version in sorted(scripts.keys() - applied):
-        connection.execute(scripts[version].read_text(encoding="utf-8"))
-        connection.execute(f"INSERT INTO schema_version VALUES ({version}, now())")
+    if pending := sorted(scripts.keys() - applied):
+        for version in pending:
+            connection.execute(scripts[version].read_text(encoding="utf-8"))
+        connection.execute(f"INSERT INTO schema_version SELECT unnest({pending}), now()")
     connection.commit()

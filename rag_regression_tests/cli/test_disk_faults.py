@@ -4,7 +4,6 @@ import errno
 import os
 import sqlite3
 import subprocess
-import sys
 from datetime import datetime, timedelta
 from pathlib import Path
 
@@ -20,6 +19,7 @@ from rag_regression.mining.steps.decisions import revise_cases
 from rag_regression.mining.steps.proposals import add_proposals, list_decisions
 from rag_regression.mining.tables import proposals as stored
 from rag_regression_tests.mining_project import GAP, KB, REFUND, files
+from rag_regression_tests.test_pytest_plugin import PYTEST
 
 RUN = ("run", "--judge", "none", "--target", "rag_regression_tests.mining_project:always_answers")
 
@@ -85,7 +85,7 @@ def test_no_way_in_passes_a_half_filed_suite(project, cli, stop_at_b):
     ):
         with pytest.raises(UserError, match=r"approval was cut short|decisions are recorded"):
             way_in()
-    command = [sys.executable, "-m", "pytest", "--rag-cases", "cases"]
+    command = [*PYTEST, "--rag-cases", "cases"]
     assert b"approval was cut short" in subprocess.run(command, cwd=project.root, capture_output=True).stderr
     patch.undo()
     assert cli(*RUN).code == 1
