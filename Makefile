@@ -10,7 +10,7 @@ demo: $(VENV)/installed
 
 test: $(VENV)/installed-dev
 	$(BIN)/rag-regression models
-	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile -m "not service"
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal -m "not service"
 
 lint: $(VENV)/installed-dev
 	$(BIN)/ruff check .

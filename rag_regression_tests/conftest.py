@@ -1,12 +1,15 @@
+import gc
 import io
 import os
 import shutil
 import sys
 from contextlib import redirect_stderr, redirect_stdout
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 import pytest
+import typer.main
 from hypothesis import settings
 
 from rag_regression.project import Project
@@ -17,6 +20,15 @@ SAMPLE = Path(__file__).parent.parent / "data"
 
 settings.register_profile("seeded", derandomize=True, max_examples=60, deadline=None, database=None)
 settings.load_profile("seeded")
+
+# Typer would build every command anew for each one that a test gives.
+_built_once = cache(typer.main.get_command)
+
+
+def pytest_collection_finish():
+    """Spare the garbage collector from walking through Dagster, spaCy and pandas again and again."""
+    gc.freeze()
+    gc.set_threshold(100_000)
 
 
 @dataclass
@@ -63,6 +75,8 @@ def sample_project(tmp_path):
 def cli(monkeypatch):
     """Run a command in this process, where models stay loaded between tests."""
     from rag_regression.cli import main
+
+    monkeypatch.setattr(typer.main, "get_command", _built_once)
 
     def run(*arguments):
         monkeypatch.setattr(sys, "argv", ["rag-regression", *map(str, arguments)])
