@@ -13,6 +13,7 @@ import typer.main
 from hypothesis import settings
 
 from rag_regression.project import Project
+from rag_regression.project.store import Store
 
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
@@ -43,6 +44,21 @@ def _no_ambient_project(monkeypatch, tmp_path_factory):
     monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path_factory.mktemp("state-home")))
     # Set, not deleted, so that a value written by `--project` is undone too.
     monkeypatch.setenv("RAG_REGRESSION_PROJECT", "")
+
+
+@pytest.fixture(scope="session")
+def migrated_store(tmp_path_factory):
+    store = Project.open(tmp_path_factory.mktemp("migrated")).store
+    with store.warehouse_with_vault():
+        return store
+
+
+@pytest.fixture(autouse=True)
+def _migrate_once(monkeypatch, migrated_store):
+    """A new database starts as a copy of a migrated one, except in the tests of `project`."""
+    monkeypatch.setattr(
+        Store, "_write_empty", lambda _, draft, name: shutil.copy(migrated_store.path(name), draft)
+    )
 
 
 @pytest.fixture

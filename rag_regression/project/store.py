@@ -181,8 +181,8 @@ class Store:
             write_file(key, os.urandom(32).hex(), private=True)
         for database in DATABASES:
             if not self.path(database).exists():
-                with self._new_file(database) as draft, self._engine.connect() as connection:
-                    connection.execute(f"{_attach_fresh(draft, database)}; DETACH fresh")
+                with self._new_file(database) as draft:
+                    self._write_empty(draft, database)
         fingerprint = hashlib.sha256(b"state.id:" + key.read_bytes().strip()).hexdigest()[:16]
         if not self._marker.exists():
             write_file(self._marker, fingerprint + "\n")
@@ -191,6 +191,10 @@ class Store:
                 f"{key} is not the key that {self._marker} records, so this is another project's state. "
                 f"Restore the right one, or run {afresh} to adopt it."
             )
+
+    def _write_empty(self, draft: Path, database: Database) -> None:
+        with self._engine.connect() as connection:
+            connection.execute(f"{_attach_fresh(draft, database)}; DETACH fresh")
 
     @contextmanager
     def _new_file(self, database: Database) -> Iterator[Path]:

@@ -78,6 +78,8 @@ def tickets_named(store: Store, name: str) -> list[Match]:
 
 def copies_of(store: Store, refs: Sequence[str]) -> list[Match]:
     """These tickets, and the same ones as other kinds of export gave them."""
+    if not refs:
+        return []
     same_id = f"ltrim(ticket_id, '#') IN (SELECT ltrim(ticket_id, '#') FROM raw_tickets WHERE {_WANTED})"
     query = f"""
         SELECT ticket_ref, ticket_id, source_file FROM raw_tickets
@@ -94,6 +96,8 @@ def copies_of(store: Store, refs: Sequence[str]) -> list[Match]:
 def copies_of_erased(store: Store, since: datetime = datetime.min) -> list[str]:
     """The tickets ingested from `since` on that were erased before, under another reference."""
     with store.vault() as vault:
+        if not vault.execute("FROM forgotten_marks LIMIT 1").fetchall():
+            return []
         candidates = "ingested_at >= $since AND source <> ANY (SELECT DISTINCT source FROM forgotten_marks)"
         query = f"""
             SELECT DISTINCT ticket_ref FROM ({_MARKS.format(candidates)}) copy
@@ -157,11 +161,12 @@ def begin_erasure(
             ) WHERE ticket_ref IN {_GIVEN}
         """
         tickets, proposals, cases = vault.execute(count, [wanted]).fetchall()[0]
-        vault.execute(
-            f"INSERT INTO forgotten_marks SELECT source, mark FROM ({_MARKS.format(_WANTED)})",
-            {"key": store.key.hex(), "refs": wanted},
-        )
-        test_ids = _distinct(vault, "test_id", f"ticket_ref IN {_GIVEN}", wanted)
+        if wanted:
+            vault.execute(
+                f"INSERT INTO forgotten_marks SELECT source, mark FROM ({_MARKS.format(_WANTED)})",
+                {"key": store.key.hex(), "refs": wanted},
+            )
+        test_ids = _distinct(vault, "test_id", f"ticket_ref IN {_GIVEN}", wanted) if wanted else set()
         known = vault.execute(f"FROM forgotten_tickets WHERE forgotten_ref IN {_GIVEN}", [wanted]).fetchall()
         new = set(wanted) - {ref for ref, _ in known}
         derived = _delete(vault, "ticket_ref", f"ticket_ref IN {_GIVEN}", wanted)
