@@ -38,5 +38,9 @@ class Candidate:
         return self.scored.ref
 
     @property
+    def involves_assistant(self) -> bool:
+        return "assistant_involved" in self.scored.reasons
+
+    @property
     def is_answered(self) -> bool:
         return bool(self.resolution or self.linked_ids)

@@ -33,6 +33,7 @@ _FITS_FROM, _FITS_FULLY = 0.2, 0.45
 _CHOSEN_SECTION_WEIGHT = 0.3
 # Taken off a chance that rests on what agents linked before, since they also link by habit.
 _HABIT = 0.5
+_PRECEDENTS, _NEIGHBOURS = 3, 50
 
 
 @dataclass(frozen=True)
@@ -63,6 +64,7 @@ class Suggester:
         self._model = Model.starting()
         if self._examples:
             self._history, self._model = _learn(index, self._examples)
+        self._questions = np.array([example.vectors[0] for example in self._examples])
         self._chosen_sections: defaultdict[str, Counter[str]] = defaultdict(Counter)
         for section in (chosen for example in self._examples for chosen in example.evidence if "#" in chosen):
             self._chosen_sections[doc_id_of(section)][section] += 1
@@ -111,14 +113,37 @@ class Suggester:
             chances = np.maximum(chances, self._model.chances(table) - _HABIT)
         return chances
 
+    def precedent(self, ticket: Ticket, ticket_ref: str, question: str, vector: Vectors, id_: str) -> float:
+        """The mean cosine with the few closest questions that others answered with this article.
+
+        It loses whatever another article has more, since agents also link by habit.
+        """
+        if not self._examples:
+            return 0
+        own, cosines = (
+            self._own_rows(Thread(question), ticket.ticket_id, ticket_ref),
+            self._questions @ vector,
+        )
+        closest: defaultdict[str, list[float]] = defaultdict(list)
+        for row in np.argsort(-cosines, kind="stable")[:_NEIGHBOURS].tolist():
+            for doc_id in self._examples[row].articles if row not in own else ():
+                closest[doc_id].append(float(cosines[row]))
+        means = {doc_id: sum(found[:_PRECEDENTS]) / _PRECEDENTS for doc_id, found in closest.items()}
+        return 2 * means.get(doc_id_of(id_), 0) - max(means.values(), default=0)
+
+    def share_of_links(self, section: str) -> float:
+        """Among the links to its article that name a section."""
+        chosen = self._chosen_sections.get(doc_id_of(section), Counter())
+        return chosen[section] / (chosen.total() + 2)
+
     def _articles_for(self, constraints: Mapping[str, object]) -> NDArray[np.intp]:
         return np.unique(self.index.article_of[self.index.admitted(Filter.of(constraints))])
 
     def _best_section(self, doc_id: str, passages: Scores) -> str:
-        chunks, chosen = self.index.kb.chunks, self._chosen_sections.get(doc_id, Counter())
+        chunks = self.index.kb.chunks
 
         def worth(row: int) -> tuple[bool, float]:
-            share = chosen[section_id_of(chunks[row].id)] / (chosen.total() + 2)
+            share = self.share_of_links(section_id_of(chunks[row].id))
             return bool(chunks[row].body), passages[row] + _CHOSEN_SECTION_WEIGHT * share
 
         rows = np.flatnonzero(self.index.article_of == self.index.article_numbers[doc_id])

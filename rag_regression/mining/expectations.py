@@ -18,24 +18,25 @@ from rag_regression.mining.facts import (
     required_facts,
     without_links,
 )
+from rag_regression.mining.passages import Passage, PassageFinder
 from rag_regression.mining.proposal import Kind, SuggestedSection
 from rag_regression.mining.rejections import Lessons
 from rag_regression.mining.routing import HAND_OVER_WORDS, HandOver, reason_to_hand_over
 from rag_regression.mining.statements import Backing, reply_statements
-from rag_regression.mining.sureness import DIAGNOSES, Sureness, asks_for_details
+from rag_regression.mining.sureness import DIAGNOSES, Link, Sureness, asks_for_details
 from rag_regression.text.claims import declines
 from rag_regression.text.conduct import conduct_of
 from rag_regression.tickets.cleaning import ticket_links
 
 # Cosines between a question and the closest passage of an article.
 _FITS, _COULD_FIT = 0.45, 0.3
-# The cosine between a question and a heading.
+# The cosine between a question and a heading, or other tickets' questions.
 _ASKS_THE_SAME = 0.7
-_NEAREST_ARTICLES, _NEAR_ARTICLES = 3, 8
+_NEAR_ARTICLES = 8
 # Chances that an article is the evidence.
-_LIKELY, _ON_TOPIC = 0.5, 0.3
+_LIKELY, _ON_TOPIC, _POSSIBLE = 0.5, 0.3, 0.07
 # Shares of a reply that an article says too.
-_BACKED, _PARTLY_BACKED, _UNBACKED = 0.6, 0.45, 0.35
+_QUOTED, _BACKED, _PARTLY_BACKED, _UNBACKED = 0.85, 0.6, 0.45, 0.35
 # A reply with fewer terms shares them with any article by chance.
 _LEAST_TERMS = 4
 _SUGGESTIONS_COMPARED = 3
@@ -53,6 +54,8 @@ class Expectation:
     section: str | None = None
     # The sections that it covers, the likeliest first.
     parts: tuple[str, ...] = ()
+    # What answers, should the reply say too little.
+    passage: Passage | None = None
     # Whether the agent's link to it is the answer, or a part of the answer.
     is_linked: bool = False
     # From the unsanitized ticket, to tell duplicates apart. A case's own facts are drafted afresh.
@@ -69,7 +72,7 @@ class ExpectationFinder:
         self._suggester, self._lessons, self._margin, self._today = suggester, lessons, section_margin, today
         self.index, self._kb = suggester.index, suggester.index.kb
         self._backing = Backing(self.index)
-        self._sureness = Sureness(self.index)
+        self._sureness, self._passages = Sureness(self.index), PassageFinder(suggester)
 
     def find(self, candidate: Candidate, vector: Vectors) -> Expectation:
         suggestion = self._suggester.suggest(candidate.ticket, candidate.ref)
@@ -97,16 +100,22 @@ class ExpectationFinder:
             doubts += ("The agent asked for details, so the ticket may have no settled answer",)
         return replace(expectation, suggestions=tuple(suggestions[:_SUGGESTIONS]), doubts=doubts)
 
-    def link_sureness(self, candidate: Candidate, vector: Vectors) -> float:
+    def link_sureness(self, candidate: Candidate, vector: Vectors) -> float | None:
         """From 0 to 1, how surely the agent's best link tells what a right answer says.
 
-        Agents also link in passing, such as to how to start in safe mode or where files are kept.
+        None if there is no link, or it was made in passing, such as to how to start in safe mode.
         """
         fits = self._link_fits(candidate, vector)
-        if not any(fits.values()):
-            return 0
-        link = max(fits, key=fits.__getitem__)
-        return self._sureness.of_link(candidate, vector, link, fits[link], self._backed(candidate, link))
+        if max(fits.values(), default=0) < _ON_TOPIC:
+            return None
+        id_ = max(fits, key=fits.__getitem__)
+        passages = self._passages.ranked(doc_id_of(id_), vector, candidate.resolution)
+        precedent = self._precedent(candidate, id_, vector)
+        link = Link(id_, fits[id_], self._backed(candidate, id_), precedent, passages)
+        return self._sureness.of_link(candidate, vector, link)
+
+    def _precedent(self, candidate: Candidate, id_: str, vector: Vectors) -> float:
+        return self._suggester.precedent(candidate.ticket, candidate.ref, candidate.question, vector, id_)
 
     def _link_fits(self, candidate: Candidate, vector: Vectors) -> dict[str, float]:
         """For each link, the chance that it answers the question."""
@@ -114,16 +123,14 @@ class ExpectationFinder:
         if named := self._kb.resolve_link(candidate.ticket.linked_kb_article or ""):
             return fits | {named: 1}
         distrusted = self._lessons.distrusted | self._suggester.routine_articles
-        trusted = [link for link in fits if doc_id_of(link) not in distrusted]
-        near = [link for link in trusted if self._is_near(link, vector, _NEAR_ARTICLES)]
-        if not near or DIAGNOSES.search(candidate.resolution):
+        if DIAGNOSES.search(candidate.resolution):
             return fits
-        chances = self._suggester.fit_to_question(candidate.ticket, candidate.ref, candidate.question, vector)
-        for link in near:
-            is_headed = self._sureness.heading_fit(link, vector) >= _ASKS_THE_SAME
-            fits[link] = max(
-                float(chances[self.index.article_numbers[doc_id_of(link)]]), _ON_TOPIC * is_headed
-            )
+        for link in (link for link in fits if doc_id_of(link) not in distrusted):
+            # An article on a remedy may never name the symptoms for which agents keep linking it.
+            fits[link] = _ON_TOPIC * (self._precedent(candidate, link, vector) >= _ASKS_THE_SAME)
+            if self._is_near(link, vector):
+                is_headed = self._sureness.heading_fit(link, vector) >= _ASKS_THE_SAME
+                fits[link] = max(fits[link], self._chance(candidate, link, vector), _ON_TOPIC * is_headed)
         return fits
 
     def _from_links(self, candidate: Candidate, suggestion: Suggestion, vector: Vectors) -> Expectation:
@@ -147,6 +154,7 @@ class ExpectationFinder:
             Expectation("answer", why, is_linked=fits[link] >= _ON_TOPIC, doubts=tuple(doubts)),
             link,
             candidate,
+            vector,
         )
 
     def _from_suggestion(self, candidate: Candidate, suggestion: Suggestion, vector: Vectors) -> Expectation:
@@ -179,22 +187,33 @@ class ExpectationFinder:
 
     def _suggested(self, candidate: Candidate, found: ScoredEvidence, vector: Vectors) -> Expectation:
         article = doc_id_of(found.id)
-        is_sure = found.score >= CONFIDENT_FROM or self._says_the_same(candidate, article, vector)
+        is_sure = self._says_the_same(candidate, article, vector) or (
+            found.score >= CONFIDENT_FROM
+            and self._chance(candidate, article, vector) >= _LIKELY
+            and (self._backed(candidate, article) >= _UNBACKED or not reply_statements(candidate.resolution))
+        )
         expectation = Expectation(
             "answer",
             f"The evidence is a suggestion, with {found.score:.0%} confidence",
             doubts=() if is_sure else ("Check the evidence: the suggestion is not a sure one",),
         )
-        return self._narrowed(expectation, article, candidate)
+        return self._narrowed(expectation, article, candidate, vector)
 
     def _says_the_same(self, candidate: Candidate, id_: str, vector: Vectors) -> bool:
-        """A reply that says what the article says is about that article, however the question is put."""
-        return (
+        """The more of a reply an article says, the less it need fit the way that the question is put."""
+        backed = self._backed(candidate, id_)
+        return bool(
             not DIAGNOSES.search(candidate.resolution)
             and doc_id_of(id_) not in self._suggester.routine_articles
-            and self._backed(candidate, id_) >= _BACKED
-            and self._is_near(id_, vector, _NEAREST_ARTICLES)
+            and backed >= _BACKED
+            and self._chance(candidate, id_, vector)
+            >= np.interp(backed, (_BACKED, _QUOTED), (_ON_TOPIC, _POSSIBLE))
         )
+
+    def _chance(self, candidate: Candidate, id_: str, vector: Vectors) -> float:
+        """That the article answers the question, whatever the reply says."""
+        chances = self._suggester.fit_to_question(candidate.ticket, candidate.ref, candidate.question, vector)
+        return float(chances[self.index.article_numbers[doc_id_of(id_)]])
 
     def _backed(self, candidate: Candidate, id_: str) -> float:
         said = reply_statements(candidate.resolution)
@@ -206,13 +225,17 @@ class ExpectationFinder:
     def _closenesses(self, vector: Vectors) -> Scores:
         return self.index.best_by_article(self.index.vectors @ vector)
 
-    def _is_near(self, id_: str, vector: Vectors, among: int) -> bool:
+    def _is_near(self, id_: str, vector: Vectors) -> bool:
         every = self._closenesses(vector)
         own = every[self.index.article_numbers[doc_id_of(id_)]]
-        return bool(own >= _COULD_FIT and (every > own).sum() < among)
+        return bool(own >= _COULD_FIT and (every > own).sum() < _NEAR_ARTICLES)
 
-    def _narrowed(self, expectation: Expectation, id_: str, candidate: Candidate) -> Expectation:
+    def _narrowed(
+        self, expectation: Expectation, id_: str, candidate: Candidate, vector: Vectors
+    ) -> Expectation:
         """The section that stands out in an article, or else the article: a guess would fail good answers."""
+        passage = next((one for one, _ in self._passages.ranked(id_, vector, candidate.resolution)), None)
+        expectation = replace(expectation, passage=passage)
         if "#" in id_:
             return replace(expectation, section=id_, parts=(id_,))
         # A dead anchor still names its subject. A long reply wanders, and would outweigh the question.
@@ -228,6 +251,7 @@ class ExpectationFinder:
         ranked = sorted(scores, key=scores.__getitem__, reverse=True) or [id_]
         # An introduction that only says what the article covers is close to every question on it.
         best, *others = [section for section in ranked if self._backing.statements(section)] or ranked
-        if best != ranked[0] or (others and scores[others[0]] > (1 - self._margin) * scores[best]):
+        is_close = others and scores[others[0]] > (1 - self._margin) * scores[best]
+        if best != ranked[0] or is_close or (passage and passage.id != best):
             return replace(expectation, section=id_, parts=(best, *others))
         return replace(expectation, section=best, parts=(best,))

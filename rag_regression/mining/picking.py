@@ -4,6 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+import numpy as np
+
 from rag_regression.cases.case import Case
 from rag_regression.inference.embeddings import Vectors
 from rag_regression.kb.ids import section_id_of
@@ -18,7 +20,8 @@ _LINKED_DOUBT_SHARE = 0.25
 # With the same evidence, questions need be no closer than this to make the same test. An article that is
 # expected as a whole holds more answers than a section does.
 _SAME_TEST, _SAME_TEST_OF_AN_ARTICLE = 0.6, 0.7
-_CASES_A_SECTION, _CASES_AN_ARTICLE = 3, 6
+_NARROW_SECTIONS = 3
+_CASES_A_SECTION, _CASES_AN_ARTICLE = 6, 12
 
 
 @dataclass(frozen=True)
@@ -40,6 +43,8 @@ class Picker:
                 self._add(section_id_of(chunk_id), query, case.expected_answer.must_include_facts)
         self.obsolete: set[int] = set()
         self.repeats: set[int] = set()
+        self.unsure = np.zeros(len(shortlist.candidates), dtype=bool)
+        self._marked_down: set[int] = set()
 
     def expectation(self, row: int) -> Expectation:
         if row not in self._expectations:
@@ -48,10 +53,11 @@ class Picker:
             )
         return self._expectations[row]
 
-    def picks(self, selection: TicketSelection, wanted: int, among: Mask | None) -> Iterator[int]:
+    def picks(
+        self, selection: TicketSelection, wanted: int, among: Mask, *, only_sure: bool
+    ) -> Iterator[int]:
         """Rows of the shortlist, best first, for as long as the caller asks."""
-        put_back: set[int] = set()
-        while (row := selection.best(among)) is not None:
+        while (row := selection.best(among & ~self.unsure if only_sure else among)) is not None:
             expectation, query = self.expectation(row), self._shortlist.vectors[row]
             cost = self._cost_of_doubt(row, expectation)
             if expectation.obsolete:
@@ -60,9 +66,12 @@ class Picker:
             elif self._repeats(expectation, query):
                 self.repeats.add(row)
                 selection.drop(row)
-            elif cost and row not in put_back and len(put_back) < _LOOKS_PER_PICK * wanted:
-                put_back.add(row)
+            elif cost and row not in self._marked_down and len(self._marked_down) < _LOOKS_PER_PICK * wanted:
+                self._marked_down.add(row)
+                self.unsure[row] = not self._shortlist.candidates[row].involves_assistant
                 selection.mark_down(row, cost)
+            elif cost and only_sure and not self._shortlist.candidates[row].involves_assistant:
+                return
             else:
                 if expectation.section:
                     self._add(expectation.section, query, expectation.facts)
@@ -85,7 +94,7 @@ class Picker:
         if expectation.facts and tests:
             known = [fact for test in tests for fact in test.facts]
             return all(any(f in k or k in f for k in known) for f in map(str.casefold, expectation.facts))
-        is_wide = len(expectation.parts) > _CASES_A_SECTION
+        is_wide = len(expectation.parts) > _NARROW_SECTIONS
         most, same = (
             (_CASES_AN_ARTICLE, _SAME_TEST_OF_AN_ARTICLE) if is_wide else (_CASES_A_SECTION, _SAME_TEST)
         )

@@ -19,14 +19,18 @@ _HEADING_WORDS = 3
 _ANNOUNCING = frozenset(
     terms("follow following steps instructions several options here take need order info below")
 )
+# The way to a setting matters less than the step that sets it.
+_ONLY_LEADS_THERE = re.compile(r"(?:[^,]+, )?(?:click|go|open|scroll)\b", re.IGNORECASE)
 _IS_ASIDE = re.compile(r"\W*(?:optional|tip|for example|for instance)\b", re.IGNORECASE)
 
 
-def main_points(points: Iterable[Statement], question: str) -> list[Statement]:
+def main_points(
+    points: Iterable[Statement], question: str, explained_words: int = _EXPLAINED_STEPS_WORDS
+) -> list[Statement]:
     """Prose answers first and elaborates afterwards. Steps are the answer, and what precedes them is not."""
     kept = _without_repeats(points)
     steps = [n for n, point in enumerate(kept) if point.is_step]
-    if _words(kept) <= PROSE_WORDS or len(steps) < _LEAST_STEPS:
+    if _words(kept) <= min(PROSE_WORDS, explained_words) or len(steps) < _LEAST_STEPS:
         return _within(kept, PROSE_WORDS)
     asked = frozenset(terms(question))
     openings = [p for n, p in enumerate(kept[: steps[0]]) if not (n and leans_on_previous(p.text))]
@@ -41,12 +45,14 @@ def main_points(points: Iterable[Statement], question: str) -> list[Statement]:
     spare += [point for point in reversed(body) if point not in needed]
     spare = [point for point in spare if point.terms.isdisjoint(unmet) or leans_on_previous(point.text)]
     for dropped in spare:
-        if _words([*opening, *body]) > _EXPLAINED_STEPS_WORDS:
+        if _words([*opening, *body]) > explained_words:
             body = _without(body, [dropped])
     for indent in sorted({point.indent for point in needed}, reverse=True):
         has_outer_steps = sum(point.indent < indent for point in needed) >= _LEAST_STEPS
-        if has_outer_steps and _words([*opening, *body]) > STEPS_WORDS:
-            body = _without(body, [point for point in body if point.indent == indent])
+        inner = [point for point in body if point.indent == indent and has_outer_steps]
+        for dropped_steps in ([point for point in inner if _ONLY_LEADS_THERE.match(point.text)], inner):
+            if _words([*opening, *body]) > STEPS_WORDS:
+                body = _without(body, dropped_steps)
     return _within([*opening, *body], STEPS_WORDS)
 
 

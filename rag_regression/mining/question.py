@@ -57,9 +57,11 @@ _POINTS_BACK = re.compile(r"\b(?:it|this|that|these|those|them|they)\b", re.IGNO
 _CARRIES_ON = re.compile(
     r"^(?:but|so|however|also|and|or|then|now|i\.e\.|if (?:so|not)|(?:i|we) also|"
     r"for example|which (?:says|is|means)|(?:is|does|will|can) (?:this|that|it)|"
+    r"(?:after|before|since) (?:(?:i|we) \w+ )?(?:this|that|then)|"
     r"it|this|that|these|they|he|she|same)\b",
     re.I,
 )
+_SHOWS = re.compile(r"\b(?:attached|screen ?(?:shot|capture)s?|(?:see|shown) (?:above|below))\b|@|://", re.I)
 _BARE_QUESTION = re.compile(r"(?:why|what|how|when|where|who|which)\b.{0,40}\?", re.IGNORECASE)
 
 
@@ -79,6 +81,12 @@ def question_of(subject: str | None, body: str | None) -> str:
         kept += [sentence for sentence in said if _BARE_QUESTION.fullmatch(sentence)][:1]
     ended = [s if re.search(r"[.?!:…。？！][\"'”’)]?$", s) else f"{s}." for s in kept[:-1]]
     return _cut(" ".join([*ended, *kept[-1:]]))
+
+
+def stands_alone(question: str) -> bool:
+    """Whether it asks something or says what is wrong, and needs no picture or earlier message."""
+    speaks = _ASKS.search(question) or _TROUBLE.search(question)
+    return bool(speaks) and not (_CARRIES_ON.match(question) or _SHOWS.search(question))
 
 
 def _title_helps(title: str, kept: list[str], is_whole: bool) -> bool:

@@ -4,17 +4,18 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-import numpy as np
-
 from rag_regression.cases.case import Case
-from rag_regression.kb.ids import doc_id_of, section_id_of
+from rag_regression.kb.ids import doc_id_of
 from rag_regression.kb.search import SearchIndex
+from rag_regression.mining.facts import is_short_reply
+from rag_regression.mining.passages import Passage
 from rag_regression.mining.points import LEAST_NEWS, PROSE_WORDS, STEPS_WORDS, main_points, written
 from rag_regression.mining.statements import INSTRUCTS, Backing, Statement, reply_statements, statements_of
 from rag_regression.privacy.placeholders import PLACEHOLDER
 from rag_regression.text.claims import leans_on_previous, plain
 from rag_regression.text.facts import lacks_number, stances
 from rag_regression.text.negation import is_negator
+from rag_regression.text.quantities import quantities
 from rag_regression.text.terms import terms
 from rag_regression.text.words import STOP_WORDS
 
@@ -23,12 +24,9 @@ _SAYS_THE_SAME, _BACKED, _MOSTLY_BACKED, _RELATED = 0.75, 0.6, 0.5, 0.45
 _KNOWN_WORDS = 0.6
 _LEAST_NEWS_BESIDE_A_LINK = 5
 _STATEMENTS_READ = 40
-_SECTIONS_COMPARED = 8
+_EXPLAINED_PASSAGE_WORDS = 60
 # Fewer terms than this are in any article by chance.
 _LEAST_BACKED_TERMS = 3
-# In cosines. What repeats the symptom is closest to the question, and what says what to do answers it.
-_STEPS_BONUS, _EARLIER_BONUS, _NEXT_SECTION_COST = 0.15, 0.06, 0.01
-_ENOUGH_STEPS = 3
 _JOINED_WORDS = re.compile(r"\w*[a-z]{2}[A-Z][a-z]\w*")
 _ABOUT_ONE_TICKET = re.compile(
     r"\b(?:I|(?i:my|me|you were|you had|your (?:\w+ ){1,3}(?:was|were)|we(?:'ve| have)? \w+ed"
@@ -45,7 +43,21 @@ class ReferenceWriter:
     def from_reply(self, case: Case, reply: str, evidence: str, *, is_linked: bool) -> str | None:
         """None if the reply says too little."""
         least = _LEAST_NEWS_BESIDE_A_LINK if is_linked else LEAST_NEWS
-        return _reference(self._points(case.query, reply, evidence, is_linked=is_linked), case, least)
+        points = self._points(case.query, reply, evidence, is_linked=is_linked)
+        if is_linked and not self._outdoes_its_link(points, reply, evidence):
+            return None
+        return _reference(points, case, least)
+
+    def _outdoes_its_link(self, points: Sequence[Statement], reply: str, evidence: str) -> bool:
+        """Words with no step, amount or sentence of the article only lead up to the link.
+
+        A long reply that goes its own way leaves mere scraps, once only what the article backs is kept.
+        """
+        known = self._backing.statements(evidence)
+        tells = any(one in known or INSTRUCTS.search(one.text) or quantities(one.text) for one in points)
+        return tells and (
+            is_short_reply(reply) or self._backing.of_all(reply_statements(reply), evidence) >= _BACKED
+        )
 
     def _points(self, question: str, reply: str, evidence: str, *, is_linked: bool) -> list[Statement]:
         """Beside a link agents also chat and guess, so only what the article backs is kept of such a reply,
@@ -76,47 +88,18 @@ class ReferenceWriter:
         text, said = self._index.kb.text_of(evidence), statements_of(reply)[:_STATEMENTS_READ]
         return _reference([self._own(one, text) for one in said if self._is_general(one.text, text)], case)
 
-    def from_question(self, question: str, reply: str, evidence: str, sections: Sequence[str]) -> str:
-        """What little the reply says, and the main points of the section that best answers.
+    def from_passage(self, question: str, reply: str, evidence: str, passage: Passage | None) -> str:
+        """Its main points. An answer need not give the explanations that no agent thought worth giving."""
+        hint = " ".join([question, *(one.text for one in reply_statements(reply)[:1])])
+        points: Sequence[Statement] = passage.points if passage else ()
+        if passage and not passage.is_checklist:
+            points = main_points(self._from_its_subject(points, hint), hint, _EXPLAINED_PASSAGE_WORDS)
+        first = self._index.kb.find(evidence)[0]
+        return written(points, question) or " ".join(plain(first.body or first.text).split()[:PROSE_WORDS])
 
-        `sections` are the evidence's, likeliest first.
-        """
-        own = self._points(question, reply, evidence, is_linked=True)[:1]
-        own = [replace(point, text=re.sub(":$", ".", point.text)) for point in own]
-        hint = " ".join([question, *(one.text for one in own or reply_statements(reply)[:1])])
-        chunks = self._index.kb.find(evidence)
-        compared = sections[:_SECTIONS_COMPARED]
-        in_order = [section_id_of(chunk.id) for chunk in chunks]
-        in_order = [section for section in dict.fromkeys([*in_order, *compared]) if section in compared]
-        # An agent who answered without saying what to do was not asked for steps.
-        steps_bonus = _STEPS_BONUS * all(point.is_step for point in own)
-        passages: dict[str, float] = {}
-        headings = []
-        for place, section in enumerate(compared):
-            points = main_points(self._from_its_subject(section, hint), hint)
-            said = [*own, *(point for point in points if point not in own)]
-            if points and (passage := written(said, question)) and passage not in passages:
-                steps = min(1, sum(bool(INSTRUCTS.search(p.text)) for p in points) / _ENOUGH_STEPS)
-                # An article gives the usual way first, and special cases afterwards.
-                early = 1 - in_order.index(section) / len(in_order)
-                passages[passage] = steps_bonus * steps**0.5 + _EARLIER_BONUS * early
-                passages[passage] -= _NEXT_SECTION_COST * place
-                headings.append(self._index.kb.find(section)[0].heading_path)
-        if not passages:
-            return " ".join(plain(chunks[0].body or chunks[0].text).split()[:PROSE_WORDS])
-        if len(passages) == 1:
-            return next(iter(passages))
-        embed = self._index.embedder.embed
-        wanted = embed([hint, *(one.text for one in own if one.is_step)]).mean(axis=0)
-        by_heading = embed([path[-1] for path in headings]) @ wanted
-        # An introduction stands under the title, which fits every question on the article.
-        by_heading[[len(path) == 1 for path in headings]] = np.median(by_heading)
-        fits = (embed(list(passages)) @ wanted + by_heading) / 2
-        return list(passages)[int(np.argmax(fits + list(passages.values())))]
-
-    def _from_its_subject(self, section: str, hint: str) -> list[Statement]:
-        """A section too long to quote is read from the passage that shares most with the question."""
-        known, asked = self._backing.statements(section), frozenset(terms(hint))
+    def _from_its_subject(self, known: Sequence[Statement], hint: str) -> Sequence[Statement]:
+        """A section too long to quote is read from the part that shares most with the question."""
+        asked = frozenset(terms(hint))
         if sum(statement.words for statement in known) <= 2 * STEPS_WORDS:
             return known
         starts = [

@@ -11,6 +11,7 @@ from rag_regression.inference.embeddings import Vectors
 from rag_regression.kb.ids import covers
 from rag_regression.mining.candidate import Candidate
 from rag_regression.mining.clusters import centres, duplicate_clusters
+from rag_regression.mining.facts import is_short_reply
 from rag_regression.mining.routing import reason_to_hand_over
 from rag_regression.mining.scoring import MAX_DOUBLINGS, reasons_in_words
 from rag_regression.mining.selection import SAME_WORDING, Mask, TicketSelection
@@ -21,6 +22,8 @@ _SURE_LINK, _RAMBLES = 3, -2
 _DOUBT_COST, _DOUBT_COST_WITH_ASSISTANT = 24, 6
 _RAMBLING_CHARACTERS = 700
 
+# The sureness from which a link makes a case that seldom needs an edit.
+_SURE_FROM = 0.55
 _RECURRING = 3
 _EARNS_A_SECOND_CASE = 5
 _ASKS_FOR_MORE = re.compile(r"\b(?:more|further|enough) (?:info|details?\b)", re.IGNORECASE)
@@ -28,7 +31,7 @@ _ASKS_FOR_MORE = re.compile(r"\b(?:more|further|enough) (?:info|details?\b)", re
 
 def doubt_cost(candidate: Candidate) -> int:
     """A ticket on which the assistant took part is worth a reviewer's edit, and loses fewer points."""
-    return _DOUBT_COST_WITH_ASSISTANT if "assistant_involved" in candidate.scored.reasons else _DOUBT_COST
+    return _DOUBT_COST_WITH_ASSISTANT if candidate.involves_assistant else _DOUBT_COST
 
 
 class Shortlist:
@@ -91,14 +94,28 @@ class Shortlist:
         first = {self.clusters[row]: int(row) for row in order[::-1] if self.cluster_tickets[row] > 1}
         return sorted(first.values(), key=lambda row: (-self.cluster_tickets[row], row))[:count]
 
-    def selection(self, budget: int, left_out: Mask, sureness: Sequence[float]) -> TicketSelection:
+    def unsure(self, sureness: Sequence[float | None]) -> Mask:
+        """The tickets with no answer, or with a link that is no sure one.
+
+        Beside a link that was made in passing, a full reply may lead to another article.
+        """
+
+        def is_unsure(candidate: Candidate, sure: float | None) -> bool:
+            if not candidate.linked_ids:
+                return not candidate.is_answered
+            return is_short_reply(candidate.resolution) if sure is None else sure < _SURE_FROM
+
+        pairs = zip(self.candidates, sureness, strict=True)
+        return np.array([is_unsure(c, sure) and not c.involves_assistant for c, sure in pairs])
+
+    def selection(self, budget: int, left_out: Mask, sureness: Sequence[float | None]) -> TicketSelection:
         """`sureness` is that of each ticket's link."""
         readiness = [
             _SURE_LINK * sure
             - doubt_cost(c) * (1 - sure) * bool(c.linked_ids)
             - doubt_cost(c) * (not c.is_answered)
             + _RAMBLES * sum(len(text) > _RAMBLING_CHARACTERS for text in (c.body, c.resolution))
-            for c, sure in zip(self.candidates, sureness, strict=True)
+            for c, sure in zip(self.candidates, (sure or 0 for sure in sureness), strict=True)
         ]
         room = np.zeros(self.clusters.max() + 1, dtype=np.intp)
         earns_more = (self.cluster_tickets >= _EARNS_A_SECOND_CASE) | self._is_linked_apart()

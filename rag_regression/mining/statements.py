@@ -20,9 +20,9 @@ _NEIGHBOURS = 3
 _MOST_RARITY = 4.0
 
 _COMMANDS = """add adjust change check choose clear click close copy create delete disable download drag edit
-    enable enter follow get go hover install locate make mark move open paste press quit reload remove restart
-    review right-click run save scroll select set sign start tap try turn type uncheck update use
-    verify""".split()  # noqa: SIM905
+    enable ensure enter follow get go hover install locate make mark move open paste press quit reload remove
+    reset restart review right-click run save scroll select set sign start tap tick transfer try turn type
+    uncheck untick update use verify""".split()  # noqa: SIM905
 _COMMAND = "|".join(_COMMANDS)
 INSTRUCTS = re.compile(
     rf"(?:^|[,:)] |\b(?:you (?:can|must|should|need to)(?: also)?|then|please) )(?:{_COMMAND})\b"

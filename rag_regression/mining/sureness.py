@@ -1,7 +1,10 @@
 """How surely a ticket and the article that its agent linked tell what a right answer says."""
 
 import re
+from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import lru_cache
+from math import prod
 
 import numpy as np
 
@@ -10,9 +13,11 @@ from rag_regression.kb.ids import doc_id_of
 from rag_regression.kb.search import SearchIndex
 from rag_regression.mining.candidate import Candidate
 from rag_regression.mining.facts import without_links
-from rag_regression.mining.points import STEPS_WORDS
-from rag_regression.mining.statements import Backing, reply_statements
+from rag_regression.mining.passages import Passage
+from rag_regression.mining.question import stands_alone
+from rag_regression.mining.statements import reply_statements
 from rag_regression.text.sentences import sentences
+from rag_regression.text.terms import terms
 
 # Such a reply links a way to find the cause, which is no answer to the question.
 DIAGNOSES = re.compile(
@@ -28,12 +33,14 @@ _ASKS_FOR_DETAILS = re.compile(
     re.IGNORECASE,
 )
 # Each pair is where a sign starts to count, and where it counts fully.
-_HEADING_COSINES, _BACKED_SHARES, _LINK_CHANCES = (0.4, 0.75), (0.35, 0.7), (0.0, 0.45)
-_QUESTION_WORDS, _UNBACKED_TERMS = (20, 50), (5, 30)
-# For a link to a passage so short that all of it is the answer.
-_SHORT_PASSAGE = 0.65
-# What is left of the sureness where the agent asked for details, or offered several articles.
-_ASKED_BACK, _SEVERAL_LINKS = 0.4, 0.7
+_BACKED_SHARES, _LEADS, _UNBACKED_TERMS = (0.55, 0.8), (0.025, 0.1), (5, 30)
+_HEADING_COSINES, _PRECEDENTS, _LINK_CHANCES = (0.5, 0.8), (0.45, 0.7), (0.3, 0.7)
+_QUESTION_WORDS, _NEWS_TERMS = (25, 60), (4, 10)
+_CHECKLIST_CHANCES = (0.3, 0.4)
+# What the agent's anchor adds to a passage's lead.
+_ANCHOR_LEAD = 0.1
+# What is left of the sureness for each of these faults.
+_ASKED_BACK, _SEVERAL_LINKS, _NO_FIX, _UNCLEAR = 0.4, 0.7, 0.5, 0.5
 
 
 def asks_for_details(reply: str) -> bool:
@@ -41,29 +48,61 @@ def asks_for_details(reply: str) -> bool:
     return asked or bool(DIAGNOSES.search(reply))
 
 
+@dataclass(frozen=True)
+class Link:
+    id: str
+    # The chance that it answers the question, and its share of the reply.
+    fit: float
+    backed: float
+    # The cosine with other questions that were answered with its article.
+    precedent: float
+    # Those of the whole article, best first, with their scores.
+    passages: Sequence[tuple[Passage, float]]
+
+
+def _stands_out(link: Link) -> float:
+    """How plainly one passage holds the fix. An anchor counts for much, unless the question is on another."""
+    own = next((pair for pair in link.passages if link.id in (pair[0].id, doc_id_of(pair[0].id))), None)
+    if not own:
+        return 0
+    passage, score = own
+    rival = max(
+        (other for one, other in link.passages if one is not passage and not one.is_special), default=-np.inf
+    )
+    lead = score - rival + _ANCHOR_LEAD * ("#" in link.id)
+    # Agents send a checklist to anyone with a complaint.
+    is_meant = np.interp(link.fit, _CHECKLIST_CHANCES, (0.7, 1)) if passage.is_checklist else 1
+    return float(np.interp(lead, _LEADS, (0, 1)) * is_meant) * (1 if passage.has_fix else _NO_FIX)
+
+
+def _either(*chances: float) -> float:
+    return 1 - prod(1 - chance for chance in chances)
+
+
 class Sureness:
     def __init__(self, index: SearchIndex) -> None:
-        self._index, self._backing = index, Backing(index)
+        self._index = index
         self._headings = lru_cache(maxsize=None)(self._embed_headings)
 
-    def of_link(self, candidate: Candidate, vector: Vectors, link: str, fit: float, backed: float) -> float:
-        """From 0 to 1. `fit` is the chance that the link answers, and `backed` its share of the reply.
-
-        The reply says what the link says, or the link is short, or one of its headings asks the question.
-        """
-        known = self._backing.statements(link)
-        if not known:
-            return 0
-        stated = np.interp(backed, _BACKED_SHARES, (0, 1))
-        headed = np.interp(self.heading_fit(link, vector), _HEADING_COSINES, (0, 1))
-        is_short = sum(statement.words for statement in known) <= STEPS_WORDS
-        located = 1 - (1 - 0.8 * stated) * (1 - headed) * (1 - _SHORT_PASSAGE * is_short)
-        unbacked = (1 - stated) * sum(len(one.terms) for one in reply_statements(candidate.resolution))
+    def of_link(self, candidate: Candidate, vector: Vectors, link: Link) -> float:
+        """From 0 to 1. The link must answer the question, and it must be plain which part of it does."""
+        said = [one.terms for one in reply_statements(candidate.resolution)]
+        # A few words, or the customer's own, are in any article on the subject.
+        news = len(frozenset[str]().union(*said).difference(terms(candidate.question)))
+        stated = np.interp(link.backed, _BACKED_SHARES, (0, 1)) * np.interp(news, _NEWS_TERMS, (0, 1))
+        answers = _either(
+            np.interp(link.precedent, _PRECEDENTS, (0, 0.85)),
+            np.interp(self.heading_fit(link.id, vector), _HEADING_COSINES, (0, 0.7)),
+            np.interp(link.fit, _LINK_CHANCES, (0, 0.6)),
+            0.7 * stated,
+        )
+        unbacked = (1 - np.interp(link.backed, _BACKED_SHARES, (0, 1))) * sum(map(len, said))
         return float(
-            located
-            * np.interp(fit + headed / 4, _LINK_CHANCES, (0.3, 1))
-            * np.interp(unbacked, _UNBACKED_TERMS, (1, 0.5))
-            * np.interp(len(candidate.question.split()), _QUESTION_WORDS, (1, 0.7))
+            answers
+            * _either(stated, _stands_out(link))
+            * np.interp(unbacked, _UNBACKED_TERMS, (1, 0.8))
+            * np.interp(len(candidate.question.split()), _QUESTION_WORDS, (1, 0.8))
+            * (1 if stands_alone(candidate.question) else _UNCLEAR)
             * (_ASKED_BACK if asks_for_details(candidate.resolution) else 1)
             * (_SEVERAL_LINKS if len(set(map(doc_id_of, candidate.linked_ids))) > 1 else 1)
         )

@@ -32,7 +32,7 @@ class Trial:
         reference = writer.from_reply(case, reply, evidence, is_linked=expectation.is_linked)
         if reference and not self._is_complete(query, reference, reply):
             reference = None if expectation.is_linked else writer.in_own_words(case, reply, evidence)
-        reference = reference or writer.from_question(query, reply, evidence, expectation.parts)
+        reference = reference or writer.from_passage(query, reply, evidence, expectation.passage)
         wanted = equal_answers(self._index, evidence, query, reference)
         lists = {"must_include": (), "must_include_any": wanted} if wanted[1:] else {"must_include": wanted}
         retrieval = case.expected_retrieval.model_copy(update=lists)

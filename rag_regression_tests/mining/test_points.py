@@ -54,3 +54,14 @@ def test_a_list_of_limits_is_kept_whole():
 )
 def test_run_on_headings_repeats_and_sentences_that_need_their_link_are_left_out(text, expected):
     assert lines(text) == expected
+
+
+def test_the_step_that_sets_something_outlasts_the_clicks_that_lead_to_it():
+    remedies = ["Enable cookies for the shop", "Change the sign-in method", "Update the browser"]
+    text = "\n".join(
+        f"- {remedy}.\n"
+        + "".join(f"   1. Click button {n}{m} on the left of the panel.\n" for m in range(8))
+        + f"   1. Select mode {n} in the list."
+        for n, remedy in enumerate(remedies)
+    )
+    assert lines(text)[2:4] == ["Change the sign-in method.", "Select mode 1 in the list."]

@@ -22,6 +22,7 @@ from rag_regression.mining.shortlist import Shortlist
 from rag_regression.mining.steps.drafts import Drafter
 from rag_regression.mining.steps.shortlisting import question_vectors
 from rag_regression.mining.steps.suggestions import open_finder
+from rag_regression.privacy.placeholders import PLACEHOLDER
 from rag_regression.progress import track
 from rag_regression.project import Project
 from rag_regression.text.words import words
@@ -58,15 +59,28 @@ class MiningRun:
         self.drafter = Drafter(project, self._finder.index, release)
         self._drafts: dict[int, Proposal] = {}
         self._blank: set[int] = set()
+        self._flawed: dict[int, Proposal] = {}
+        self._holds_back = False
 
     def propose(self, top: int, seen_until: datetime | None) -> list[Proposal]:
-        """Fill the queue up to `top`. A new ticket that beats half of it gets in even if it is full."""
+        """Fill the queue up to `top`, with unsure tickets only if the sure ones leave half of it empty.
+
+        A new ticket that beats half of the queue gets in even if it is full.
+        """
         left_out = self._tested | self._rejected | self._covered_by([p.case for p in self._open])
         sureness = list(map(self._finder.link_sureness, self._shortlist.candidates, self._shortlist.vectors))
         selection = self._shortlist.selection(top, left_out, sureness)
         for row in np.flatnonzero(self._proposed).tolist():
             selection.take(row)
-        self._draft(selection, top - len(self._open), None)
+        self._picker.unsure |= self._shortlist.unsure(sureness)
+        room, every = top - len(self._open), np.ones(len(sureness), dtype=bool)
+        self._draft(selection, room, every, only_sure=True)
+        if 2 * (len(self._open) + len(self._drafts)) <= top:
+            for row, proposal in list(self._flawed.items())[: room - len(self._drafts)]:
+                self._keep(row, proposal)
+            self._draft(selection, room, every)
+        else:
+            self._holds_back = len(self._drafts) < room
         if self._open and seen_until:
             is_new = np.array([c.scored.ingested_at > seen_until for c in self._shortlist.candidates])
             outranks = self._shortlist.scores.round(2) > median(p.score for p in self._open)
@@ -117,7 +131,7 @@ class MiningRun:
             found.append((cluster, self.drafter.question(shortlist.candidates[row])))
         return found
 
-    def _draft(self, selection: TicketSelection, total: int, among: Mask | None) -> None:
+    def _draft(self, selection: TicketSelection, total: int, among: Mask, *, only_sure: bool = False) -> None:
         """Add drafts until this run has `total`."""
         shortlist = self._shortlist
 
@@ -127,7 +141,7 @@ class MiningRun:
                 shortlist.candidates[row], expectation, shortlist.scores[row], shortlist.why(row)
             )
 
-        picks = self._picker.picks(selection, total, among)
+        picks = self._picker.picks(selection, total, among, only_sure=only_sure)
         # Sanitizing is most of the work, and goes on while later tickets are picked.
         with ThreadPoolExecutor(os.cpu_count()) as pool:
             while jobs := {
@@ -136,11 +150,21 @@ class MiningRun:
                 for row, job in track(jobs.items(), "Drafting cases"):
                     if not (proposal := job.result()):
                         self._blank.add(row)
-                    elif _asking(proposal.case) in self._asked:
-                        self._picker.repeats.add(row)
+                    elif (
+                        only_sure
+                        and _is_flawed(proposal)
+                        and not shortlist.candidates[row].involves_assistant
+                    ):
+                        self._flawed[row] = proposal
                     else:
-                        self._asked.add(_asking(proposal.case))
-                        self._drafts[row] = proposal
+                        self._keep(row, proposal)
+
+    def _keep(self, row: int, proposal: Proposal) -> None:
+        if _asking(proposal.case) in self._asked:
+            self._picker.repeats.add(row)
+        else:
+            self._asked.add(_asking(proposal.case))
+            self._drafts[row] = proposal
 
     def _outcome(self, row: int) -> tuple[str, str | None]:
         if row in self._drafts or self._proposed[row]:
@@ -149,7 +173,10 @@ class MiningRun:
             return "set_aside", "too_personal" if row in self._blank else "obsolete"
         if self._tested[row] or self._rejected[row]:
             return "covered", "by_the_suite" if self._tested[row] else "rejected_before"
-        return ("covered", "same_assertion") if row in self._picker.repeats else ("passed_over", None)
+        if row in self._picker.repeats:
+            return "covered", "same_assertion"
+        is_unsure = self._picker.unsure[row] or row in self._flawed
+        return "passed_over", "unsure" if is_unsure and self._holds_back else None
 
     def _covered_by(self, cases: Sequence[Case]) -> Mask:
         return self._shortlist.covered_by(cases, self._queries(cases))
@@ -158,6 +185,11 @@ class MiningRun:
         new = [case.query for case in cases if case.query not in self._embedded]
         self._embedded.update(zip(new, self._embedder.embed(new), strict=True))
         return np.array([self._embedded[case.query] for case in cases])
+
+
+def _is_flawed(proposal: Proposal) -> bool:
+    """Whether the draft needs an edit, though its ticket seemed sure."""
+    return bool(proposal.doubts or PLACEHOLDER.search(proposal.case.query))
 
 
 def _asking(case: Case) -> tuple[str, ...]:

@@ -180,3 +180,61 @@ def test_a_settled_answer_goes_before_a_more_valuable_ticket_with_none(make_proj
     assert first.case.query == DOWNLOAD["body"]
     assert first.doubts == ()
     assert second.doubts
+
+
+CHECKLIST = """Try these in turn.
+
+## Check the clock
+
+A certificate seems broken to a computer whose date is wrong.
+
+## Is the domain still yours?
+
+Your registrar lists the name servers. Make sure that the Domains page shows these servers. It may take a day.
+
+## Remove the old address record
+
+Open the Domains page. Click the record. Choose Delete.
+"""
+
+
+def test_a_link_to_a_checklist_expects_a_line_for_each_check_and_the_whole_article(make_project):
+    (proposal,) = mined(make_project(files=files(INSECURE | {"resolution": LINK}) | certificates(CHECKLIST)))
+    assert proposal.case.expected_retrieval.wanted == ("certificates.md",)
+    assert proposal.case.expected_answer.reference.splitlines() == [
+        "Check the clock.",
+        "Your registrar lists the name servers.",
+        "Make sure that the Domains page shows these servers.",
+        "Remove the old address record.",
+    ]
+
+
+def test_words_that_only_lead_up_to_a_link_are_no_reference(make_project):
+    reply = f"Browsers warn visitors about pages with a broken certificate. {LINK}"
+    article = certificates(f"## Why\n\n{PREAMBLE}\n\n## Repair a certificate\n\n{' '.join(FIX)}")
+    (proposal,) = mined(make_project(files=files(INSECURE | {"resolution": reply}) | article))
+    assert proposal.case.expected_answer.reference.splitlines() == FIX
+
+
+@pytest.mark.parametrize(
+    ("ticket", "is_held_back"),
+    [
+        ({"body": "Why is my shop so slow in the evening?", "resolution": LINK}, True),
+        ({"body": "Can I invite a colleague to share it?"}, True),
+        ({"body": "Why does my certificate fail as in the attached picture?", "resolution": LINK}, True),
+        ({"body": "Why is my shop so slow?", "resolution": LINK, "assistant_answer": "It is busy."}, False),
+    ],
+)
+def test_an_unsure_ticket_waits_until_half_of_the_queue_is_empty(make_project, ticket, is_held_back):
+    sure = DOWNLOAD | {"resolution": f"{STEPS} https://help.shop.example/reports"}
+    tickets = files(sure, RESET, ticket | {"ticket_id": "C-4"})
+    project = make_project(files=tickets | ARTICLES | certificates(" ".join(FIX)))
+    ingest(project)
+
+    first = propose_cases(project, top=3)
+
+    assert (first.proposed, first.held_back) == ((2, 1) if is_held_back else (3, 0))
+    assert ("Held back 1 ticket" in first.headline()) is is_held_back
+    for proposal in list_proposals(project):
+        decisions.approve(project, proposal.test_id, revision=1, who="lead")
+    assert propose_cases(project, top=3).proposed == is_held_back
