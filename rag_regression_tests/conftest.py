@@ -2,6 +2,7 @@ import gc
 import io
 import os
 import shutil
+import sqlite3
 import sys
 from contextlib import redirect_stderr, redirect_stdout
 from dataclasses import dataclass
@@ -59,6 +60,22 @@ def _migrate_once(monkeypatch, migrated_store):
     monkeypatch.setattr(
         Store, "_write_empty", lambda _, draft, name: shutil.copy(migrated_store.path(name), draft)
     )
+
+
+@pytest.fixture(scope="session")
+def quick_dagster():
+    """Dagster syncs SQLite to disk for each event, and reads all its migrations twice for each run."""
+    from alembic.script import ScriptDirectory
+    from sqlalchemy import Engine, event
+
+    @event.listens_for(Engine, "connect")
+    def skip_syncing(connection, _record):
+        if isinstance(connection, sqlite3.Connection):
+            connection.execute("PRAGMA synchronous = OFF")
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(ScriptDirectory, "from_config", cache(ScriptDirectory.from_config))
+        yield
 
 
 @pytest.fixture

@@ -8,7 +8,7 @@ from benchmarks.leaks import plant, run_everything, search
 from rag_regression.privacy.steps.audit import audit_project
 
 
-def test_no_job_and_no_crash_leaves_personal_data_outside_the_vault(sample_project):
+def test_no_job_and_no_crash_leaves_personal_data_outside_the_vault(sample_project, quick_dagster):
     project, inbox = sample_project, sample_project.paths.inbox
     lines = (inbox / "tickets.jsonl").read_text(encoding="utf-8").splitlines()
     tickets = [ticket for ticket in map(json.loads, lines) if re.search(r"@|555.01", ticket.get("body", ""))][
