@@ -5,6 +5,7 @@ With --full, `mutate` also runs on a real knowledge base, which has to be embedd
 
 import json
 import random
+import re
 import shutil
 import sys
 import tempfile
@@ -21,7 +22,14 @@ from rag_regression.text.quantities import quantities
 from rag_regression.text.sentences import sentences
 
 SAMPLE = Path(__file__).parent.parent / "data"
+LINE_OF_TEXT = re.compile(r"(?m)^(?!import |title:) *(?:#+ |[-*] |\d+\. )?[A-Za-z*\[].* [a-z]+(?= )")
 TF_IDF = "import sys, pathlib, benchmarks.kb_diff as b; b.tf_idf(*map(pathlib.Path, sys.argv[1:]))"
+
+
+def set_apart(folder: Path, copy: int) -> None:
+    """A word of the copy's own in each line of text, so that no work on one copy serves another."""
+    for file in folder.rglob("*.md"):
+        file.write_text(LINE_OF_TEXT.sub(rf"\g<0> copy{copy}", file.read_text()))
 
 
 def time_diff(scratch: Path) -> list[list[object]]:
@@ -31,19 +39,21 @@ def time_diff(scratch: Path) -> list[list[object]]:
         (data_set("kb-railway"), "2025-06-30", "2025-12-19"),
     ]
     rows = []
-    for copies in (1, 10):
-        old, new = scratch / f"old-{copies}", scratch / f"new-{copies}"
+    for number, (copies, are_distinct) in enumerate([(1, False), (10, False), (10, True)]):
+        old, new = scratch / f"old-{number}", scratch / f"new-{number}"
         for copy in range(copies):
             for source, first, later in sources:
                 shutil.copytree(source / first, old / f"{source.name}-{copy}")
                 restructure(source / first, source / later, new / f"{source.name}-{copy}", copy)
+                for side in (old, new) if are_distinct else ():
+                    set_apart(side / f"{source.name}-{copy}", copy)
         ours = measure([*COMMAND, "kb", "diff", old, new, "--json"], cwd=scratch)
         peer = measure([sys.executable, "-c", TF_IDF, old, new])
-        size = f"{len(list(old.rglob('*.md')))} articles"
+        size = f"{len(list(old.rglob('*.md')))} articles" + ", no two alike" * are_distinct
         rows.append(
             ["kb diff", size, *ours.cells(), f"{ours.cpu_s / peer.cpu_s:.1f} of TF-IDF, which skips chunks"]
         )
-        project = scratch / f"project-{copies}"
+        project = scratch / f"project-{number}"
         for side in (old, new):
             shutil.copytree(side, project / "kb" / side.name)
         (project / "rag-regression.toml").touch()

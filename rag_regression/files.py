@@ -6,7 +6,7 @@ import json
 import os
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
@@ -35,6 +35,10 @@ def read_bytes(path: Path, limit: int = MAX_FILE_BYTES) -> bytes:
 
 def encoding_of(data: bytes, source: object) -> str:
     """Which of UTF-8, UTF-16 and Windows-1252 the bytes are in."""
+    # Most files are plainly UTF-8, and the detector takes a hundred times as long to say so.
+    with suppress(UnicodeDecodeError):
+        if "\0" not in data.decode():
+            return "utf_8"
     from charset_normalizer import from_bytes
 
     # No threshold: odd text is still text. No hints: an article may well say "charset=latin-1".

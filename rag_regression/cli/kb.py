@@ -79,8 +79,8 @@ def diff(
     from rag_regression.kb.diff import diff_releases
     from rag_regression.kb.steps.releases import resolve_kb
 
-    # Two releases are millions of objects that live to the end, and the collector would walk them often.
-    gc.set_threshold(100_000)
+    # Two releases are millions of objects that live to the end, and the collector would walk them in vain.
+    gc.disable()
     atexit.register(gc.freeze)
     project = open_project(folder)
     found = diff_releases(resolve_kb(project, old), resolve_kb(project, new))

@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
 from fnmatch import fnmatch
 from itertools import pairwise
 from posixpath import basename, dirname, join, split, splitext
+from typing import NamedTuple
 from urllib.parse import quote, urljoin
 
 from rag_regression.kb.chunk import Chunk
@@ -20,14 +20,14 @@ _QUALIFIER = re.compile(
     r"(?:however|but|except|exceptions?|unless|otherwise|this|these|that|it|such|note|in that case)\b", re.I
 )
 # Text with no spaces, such as Japanese or a key, counts one word for so many characters.
-_WORD = re.compile(r"\S{1,30}")
+_LONGEST_WORD = 30
+_WORD = re.compile(rf"\S{{1,{_LONGEST_WORD}}}")
 _FINER = (re.compile(r"(?<=\n)"), re.compile(r"(?<=[.!?] )|(?<=[。！？])"), re.compile(r"(?<=\s)"))
 _ITEMS = ("bullet", "step", "row")
 _MIN_RULE_WORDS = 8
 
 
-@dataclass(frozen=True)
-class _SectionPart:
+class _SectionPart(NamedTuple):
     blocks: Sequence[Block]
     question: str | None = None
 
@@ -40,9 +40,7 @@ def chunk_document(document: Document, settings: KbSettings) -> list[Chunk]:
     chunks = []
     for section in split_sections(document):
         section_id = f"{document.doc_id}#{section.anchor}"
-        others = tuple(
-            dict.fromkeys(a for a in section.other_anchors if a and a not in (section.anchor, TOP))
-        )
+        others = dict.fromkeys([a for a in section.other_anchors if a not in ("", section.anchor, TOP)])
         for suffix, part in _named_parts(section, kind == "policy", settings):
             path = (*section.heading_path, part.question) if part.question else section.heading_path
             chunk = Chunk(
@@ -57,9 +55,9 @@ def chunk_document(document: Document, settings: KbSettings) -> list[Chunk]:
                 effective_from=stated.effective_from,
                 effective_to=stated.effective_to,
                 superseded_by=stated.successor,
-                anchors=() if suffix else others,
+                anchors=() if suffix else tuple(others),
                 former_ids=_former_ids(document.doc_id, section, suffix),
-                links=tuple(dict.fromkeys(link for block in part.blocks for link in block.links)),
+                links=tuple(dict.fromkeys([link for block in part.blocks for link in block.links])),
             )
             chunks.append(chunk)
     return chunks
@@ -97,7 +95,9 @@ def _with_tab_label(blocks: Sequence[Block], heading_path: Sequence[str]) -> Seq
     """A chunk that starts inside a tab says which, and none ends with the label of the next."""
     if len(blocks) > 1 and blocks[-1].is_tab_label:
         blocks = blocks[:-1]
-    tabs = blocks[0].tabs[: -1 if blocks[0].is_tab_label else None] if blocks else ()
+    if not (blocks and blocks[0].tabs):
+        return blocks
+    tabs = blocks[0].tabs[: -1 if blocks[0].is_tab_label else None]
     return [*(Block("bold", label) for label in tabs if label not in heading_path), *blocks]
 
 
@@ -108,13 +108,12 @@ def _named_parts(
     parts = _questions(section.blocks) if settings.split_questions else [_SectionPart(section.blocks)]
     if is_policy and settings.split_rules:
         parts = [rule for part in parts for rule in ([part] if part.question else _rules(part.blocks))]
-    fitted = [
-        replace(part, blocks=run) for part in parts for run in _fit(part.blocks, settings.max_chunk_words)
-    ]
+    limit = settings.max_chunk_words
+    fitted = [_SectionPart(run, part.question) for part in parts for run in _fit(part.blocks, limit)]
     for number, part in enumerate(fitted or [_SectionPart(())], start=1):
         yield f":{number}" if number > 1 else "", part
-    if settings.split_steps and not is_policy:
-        steps = (step for part in parts for step in _steps(part, settings.max_chunk_words))
+    if settings.split_steps and not is_policy and "step" in [block.kind for block in section.blocks]:
+        steps = (step for part in parts for step in _steps(part, limit))
         yield from ((f":step-{number}", step) for number, step in enumerate(steps, start=1))
 
 
@@ -122,6 +121,8 @@ def _questions(blocks: Sequence[Block]) -> list[_SectionPart]:
     # A closing "Need more help?" has no answer.
     answered = blocks[:-1] if blocks and blocks[-1].kind == "bold" else blocks
     asked = {position: question for position, block in enumerate(answered) if (question := _question(block))}
+    if not asked:
+        return [_SectionPart(blocks)] if blocks else []
     starts = sorted({0, *asked, len(blocks)})
     return [_SectionPart(blocks[start:end], asked.get(start)) for start, end in pairwise(starts)]
 
@@ -159,20 +160,27 @@ def _steps(part: _SectionPart, limit: int) -> Iterator[_SectionPart]:
         return
     for position, step in enumerate(steps):
         pair = [step] if step.text.startswith("1. ") else steps[max(position - 1, 0) : position + 1]
-        yield replace(part, blocks=pair if _size(_join(pair)) <= limit else _fit([step], limit)[0])
+        yield part._replace(
+            blocks=pair
+            if _surely_fits(text := _join(pair), limit) or _size(text) <= limit
+            else _fit([step], limit)[0]
+        )
 
 
 def _fit(blocks: Sequence[Block], limit: int) -> list[list[Block]]:
     """Runs of blocks within the limit. A block that is over it is cut between lines, sentences or words."""
+    if blocks and _surely_fits(" ".join([block.text for block in blocks]), limit):
+        return [list(blocks)]
     runs: list[list[Block]] = []
     room = 0
     for block in blocks:
-        for text in _cut(block.text, limit, _FINER):
-            size = _size(text)
+        whole = _size(block.text)
+        for text in _cut(block.text, limit, _FINER) if whole > limit else [block.text]:
+            size = whole if text is block.text else _size(text)
             if size > room or not runs:
                 runs.append([])
                 room = limit
-            runs[-1].append(block if text is block.text else replace(block, text=text.strip("\n").rstrip()))
+            runs[-1].append(block if text is block.text else block._replace(text=text.strip("\n").rstrip()))
             room -= size
     return runs
 
@@ -181,7 +189,7 @@ def _cut(text: str, limit: int, boundaries: Sequence[re.Pattern[str]]) -> list[s
     if len(text) <= limit or _size(text) <= limit:
         return [text]
     if not boundaries:
-        return re.findall(rf".{{1,{limit * 30}}}", text, re.DOTALL)
+        return re.findall(rf".{{1,{limit * _LONGEST_WORD}}}", text, re.DOTALL)
     pieces, room = [""], limit
     for unit in (cut for piece in boundaries[0].split(text) for cut in _cut(piece, limit, boundaries[1:])):
         size = _size(unit)
@@ -193,10 +201,18 @@ def _cut(text: str, limit: int, boundaries: Sequence[re.Pattern[str]]) -> list[s
     return pieces
 
 
+def _surely_fits(text: str, limit: int) -> bool:
+    return len(text) <= 2 * limit or len(text.split()) + len(text) // _LONGEST_WORD <= limit
+
+
 def _size(text: str) -> int:
-    return len(_WORD.findall(text))
+    words = text.split()
+    is_spaced = max(map(len, words), default=0) <= _LONGEST_WORD
+    return len(words if is_spaced else _WORD.findall(text))
 
 
 def _join(blocks: Sequence[Block]) -> str:
-    gaps = ["\n" if a.kind == b.kind and a.kind in _ITEMS else "\n\n" for a, b in pairwise(blocks)]
-    return "".join(gap + block.text for gap, block in zip(["", *gaps], blocks, strict=False))
+    pieces = [block.text for block in blocks[:1]]
+    for before, block in pairwise(blocks):
+        pieces += "\n" if before.kind == block.kind in _ITEMS else "\n\n", block.text
+    return "".join(pieces)

@@ -7,10 +7,10 @@ from operator import attrgetter
 from typing import Literal
 
 from rag_regression.kb.chunk import Chunk
+from rag_regression.kb.diff_overlap import Features, without
 
 ChangeKind = Literal["same", "edited", "moved", "removed"]
 Detail = Literal["edited", "renamed", "split", "merged", "metadata"]
-Phrases = set[int]
 FoundBy = Literal["id", "redirect", "content"]
 
 _metadata = attrgetter("kind", "owner", "applies_to", "effective_from", "effective_to", "superseded_by")
@@ -50,12 +50,14 @@ def details_of(was: Chunk, now: Chunk, *, edited: bool, renamed: bool, split: bo
 
 
 def other_parts(
-    whole: Phrases, home: Phrases, candidates: Iterable[tuple[str, Phrases]], least_share: float
+    whole: Features, home: Features, candidates: Iterable[tuple[str, Features]], least_share: float
 ) -> tuple[str, ...]:
     """The ids of the candidates that hold a part of a text which its home lacks. A copy is no part."""
-    rest, parts = whole - home, []
+    rest, parts = without(whole, home), []
     for id_, held in candidates:
-        if rest and len(rest & held) >= least_share * len(whole):
+        if len(rest) < max(least_share * len(whole), 1):
+            break
+        if len(rest) - len(left := without(rest, held)) >= least_share * len(whole):
             parts.append(id_)
-            rest -= held
+            rest = left
     return tuple(parts)

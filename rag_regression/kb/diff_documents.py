@@ -4,17 +4,17 @@ import re
 from collections.abc import Callable, Sequence
 from copy import copy
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cache, cached_property
 from posixpath import basename, split, splitext
 
 import numpy as np
 
 from rag_regression.kb.chunk import Chunk
 from rag_regression.kb.diff_change import ChangeKind, FoundBy, KbChange, details_of, mark_merges, other_parts
-from rag_regression.kb.diff_overlap import Overlap, Text, Vocabulary, distinct
+from rag_regression.kb.diff_overlap import Overlap, Text, Vocabulary, distinct, without
 from rag_regression.kb.ids import doc_id_of
 from rag_regression.kb.knowledge_base import KnowledgeBase
-from rag_regression.kb.links import parse_address
+from rag_regression.kb.links import link_from, parse_address
 
 _WEIGHTS = {
     "phrases": 0.5,
@@ -54,18 +54,18 @@ class _Profile:
     def text(self) -> list[tuple[tuple[str, ...], str]]:
         return [(chunk.heading_path[1:], chunk.body) for chunk in self.chunks]
 
-    def words(self, vocabulary: Vocabulary) -> list[int]:
-        said: list[int] = []
+    def words(self, vocabulary: Vocabulary) -> Text:
+        said = vocabulary.whole(())
         for headings, body in self.text:
             said += vocabulary.stems(headings[-1] if headings else "") + vocabulary.stems(body)
         return said
 
-    def headings(self, vocabulary: Vocabulary) -> list[int]:
+    def headings(self, vocabulary: Vocabulary) -> Text:
         return vocabulary.whole(
-            dict.fromkeys(str(vocabulary.stems(h)) for path, _ in self.text for h in path)
+            dict.fromkeys(vocabulary.stems(h).tobytes().hex() for path, _ in self.text for h in path)
         )
 
-    def name(self, vocabulary: Vocabulary) -> list[int]:
+    def name(self, vocabulary: Vocabulary) -> Text:
         """Its title and file name, which count twice as much as its folder."""
         folder, file = split(splitext(self.id)[0])
         return 2 * _name_words(f"{self.title} {file}", vocabulary) + _name_words(basename(folder), vocabulary)
@@ -147,11 +147,10 @@ class _MoveSigns:
             return _change(was, self._new[id_], "id", self._other_homes(id_, id_, pairs))
         if redirect and redirect != id_:
             return _change(was, self._new[redirect], "redirect", self._other_homes(id_, redirect, pairs))
-        ranked = [pair for pair in ranked[:3] if self._is_descendant(pair)]
-        if not ranked:
+        if (best := next(filter(self._is_descendant, ranked[:3]), None)) is None:
             return _change(was, None, "content")
-        home, score = self._ids[self._columns[ranked[0]]], self._scores[ranked[0]]
-        runner_up = max((self._scores[pair] for pair in pairs if pair != ranked[0]), default=0)
+        home, score = self._ids[self._columns[best]], self._scores[best]
+        runner_up = max((self._scores[pair] for pair in pairs if pair != best), default=0)
         sure = score >= max(_SURE_SCORE, _SURE_LEAD * runner_up)
         return _change(was, self._new[home], "content", self._other_homes(id_, home, pairs), bool(sure))
 
@@ -165,12 +164,10 @@ class _MoveSigns:
         if self._claimed[pair] < _CLAIM_LEAD * self._scores[pair]:
             return True
         column = int(self._columns[pair])
-        own = self._phrases.of_old(int(self._rows[pair])) - self._phrases.of_old(
-            int(self._rows[self._claims[column]])
-        )
-        return len(own & self._phrases.of_new(column)) >= max(
-            _FEWEST_OWN_PHRASES, _LEAST_OWN_SHARE * len(own)
-        )
+        row, claimant = self._rows[[pair, self._claims[column]]].tolist()
+        own = without(self._phrases.of_old(row), self._phrases.of_old(claimant))
+        held = len(own) - len(without(own, self._phrases.of_new(column)))
+        return held >= max(_FEWEST_OWN_PHRASES, _LEAST_OWN_SHARE * len(own))
 
     def _other_homes(self, id_: str, home: str, pairs: range) -> tuple[str, ...]:
         holders = sorted(
@@ -187,7 +184,7 @@ class _MoveSigns:
     def _gave_way(self, id_: str, carried_elsewhere: float) -> bool:
         """Whether the document went elsewhere, and left its path to a stub or another page."""
         was, now = self._phrases.of_old(self._row_of[id_]), self._phrases.of_new(self._column_of[id_])
-        return carried_elsewhere >= 0.6 and len(was & now) < 0.1 * len(was)
+        return carried_elsewhere >= 0.6 and len(was) - len(without(was, now)) < 0.1 * len(was)
 
 
 def _documents(kb: KnowledgeBase) -> dict[str, _Profile]:
@@ -198,12 +195,16 @@ def _documents(kb: KnowledgeBase) -> dict[str, _Profile]:
 
 
 def _note_links(kb: KnowledgeBase, documents: dict[str, _Profile]) -> None:
+    @cache
+    def article_at(address: str) -> str:
+        return doc_id_of(kb.resolve_link(address) or "")
+
     for id_, document in documents.items():
         page = splitext(basename(id_))[0]
         for chunk in document.chunks:
             # An image has no words, and a link within the page says nothing of another.
             for text, link in (pair for pair in chunk.links if pair[0] and pair[1][0] != "#"):
-                target = doc_id_of(kb.resolve_link(link.partition("#")[0], id_) or "")
+                target = article_at(link_from(id_, link.partition("#")[0]))
                 if target in documents and target != id_:
                     signs = (text, f"\n{page}", f"{chunk.heading_path[-1]}\n{text}")
                     documents[target].inbound.update(map(str.casefold, signs))
@@ -241,5 +242,5 @@ def _change(
     return KbChange(was.id, now.id, change, "document", details, also, found_by, sure)
 
 
-def _name_words(name: str, vocabulary: Vocabulary) -> list[int]:
+def _name_words(name: str, vocabulary: Vocabulary) -> Text:
     return vocabulary.stems(re.sub(r"[-_.]", " ", name))

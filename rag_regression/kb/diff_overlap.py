@@ -3,10 +3,12 @@
 Nothing here compares every text with every other, so the work grows with the size of the releases.
 """
 
+from array import array
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 from itertools import chain, count
+from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,36 +16,40 @@ from scipy import sparse
 
 from rag_regression.text.idf import idf
 from rag_regression.text.terms import stem
-from rag_regression.text.words import STOP_WORDS, words
+from rag_regression.text.words import content_words
 
 Scores = NDArray[np.float32]
 Places = NDArray[np.intp]
+# Those that a text has, each once and in order.
+Features = NDArray[np.int32]
 # A text's words, or any other features, each as a number above zero.
-Text = Sequence[int]
+Text: TypeAlias = "array[int]"
 
 _PAIRS_AT_ONCE = 20_000
 # Any odd number with well-mixed bits makes one number of a run of words.
 _MIX = np.uint64(0x9E3779B97F4A7C15)
 
 
-class Vocabulary(dict[str, int]):
-    """A number for each word's stem, and zero for a stop word."""
+class Vocabulary(dict[bytes, bytes]):
+    """A number for the stem of each word, stop words apart, by what stands between two spaces."""
 
     def __init__(self) -> None:
         self._numbers: dict[str, int] = defaultdict(count(1).__next__)
-        self._texts: dict[str, list[int]] = {}
+        self._texts: dict[str, Text] = {}
 
-    def __missing__(self, word: str) -> int:
-        self[word] = 0 if word in STOP_WORDS else self._numbers[stem(word)]
-        return self[word]
+    def __missing__(self, written: bytes) -> bytes:
+        self[written] = self.whole(map(stem, content_words(written.decode()))).tobytes()
+        return self[written]
 
-    def stems(self, text: str) -> list[int]:
+    def stems(self, text: str) -> Text:
         if text not in self._texts:
-            self._texts[text] = list(filter(None, map(self.__getitem__, words(text))))
+            self._texts[text] = array(
+                "I", b"".join(map(self.__getitem__, text.encode(errors="replace").split()))
+            )
         return self._texts[text]
 
-    def whole(self, names: Iterable[str]) -> list[int]:
-        return [self._numbers[name] for name in names]
+    def whole(self, names: Iterable[str]) -> Text:
+        return array("I", map(self._numbers.__getitem__, names))
 
 
 class Overlap:
@@ -51,7 +57,7 @@ class Overlap:
 
     def __init__(self, old: Sequence[Text], new: Sequence[Text], *, runs: Sequence[int] = (1,)) -> None:
         lengths = np.fromiter(map(len, chain(old, new)), np.intp)
-        said = np.fromiter(chain.from_iterable(chain(old, new)), np.uint64, lengths.sum())
+        said = np.frombuffer(b"".join(chain(old, new)), np.uintc).astype(np.uint64)
         owners = np.repeat(np.arange(len(lengths), dtype=np.uint64), lengths)
         # A run's hash and its text's number share one integer, so that one sort groups them by feature.
         shift = np.uint64(len(lengths).bit_length())
@@ -72,6 +78,7 @@ class Overlap:
         at = tuple(np.array(pairs, np.int32).reshape(-1, 2).T)
         before = sparse.csr_array((np.ones(len(pairs), np.float32), at), shape=shape) @ self._old
         self._new = self._new - self._new.multiply(before.sign())
+        self._new.sort_indices()
 
     def likely(self, rows: Places, most: int, effort: int) -> tuple[Places, Places]:
         """Up to `most` new texts for each row: those with most of its rarest features.
@@ -108,11 +115,11 @@ class Overlap:
         shares.data /= np.bincount(shares.indices)[shares.indices]
         return _products(_divided(shares, shares.sum(axis=1)), self._new.sign(), rows, columns)
 
-    def of_old(self, row: int) -> set[int]:
-        return set(self._old.indices[self._old.indptr[row] : self._old.indptr[row + 1]].tolist())
+    def of_old(self, row: int) -> Features:
+        return np.asarray(self._old.indices[self._old.indptr[row] : self._old.indptr[row + 1]])
 
-    def of_new(self, column: int) -> set[int]:
-        return set(self._new.indices[self._new.indptr[column] : self._new.indptr[column + 1]].tolist())
+    def of_new(self, column: int) -> Features:
+        return np.asarray(self._new.indices[self._new.indptr[column] : self._new.indptr[column + 1]])
 
     @cached_property
     def _vectors(self) -> tuple[sparse.csr_array, sparse.csr_array]:
@@ -128,6 +135,12 @@ class Overlap:
             return _divided(weighted, np.sqrt(weighted.power(2).sum(axis=1)))
 
         return unit(self._old), unit(self._new)
+
+
+def without(features: Features, others: Features) -> Features:
+    if not len(others):
+        return features
+    return np.asarray(features[others.take(others.searchsorted(features), mode="clip") != features])
 
 
 def distinct(pairs: Iterable[tuple[Places, Places]]) -> tuple[Places, Places]:
@@ -158,11 +171,14 @@ def _runs(
     said: NDArray[np.uint64], owners: NDArray[np.uint64], size: int, shift: np.uint64
 ) -> NDArray[np.uint64]:
     starts = max(len(said) - size + 1, 0)
-    hashes = np.zeros(starts, np.uint64)
-    for offset in range(size):
-        hashes = (hashes + said[offset : offset + starts]) * _MIX
-    keys = hashes >> shift << shift | owners[:starts]
-    return np.asarray(keys[owners[:starts] == owners[size - 1 :]])
+    keys = said[:starts] * _MIX
+    for offset in range(1, size):
+        keys += said[offset : offset + starts]
+        keys *= _MIX
+    keys >>= shift
+    keys <<= shift
+    keys |= owners[:starts]
+    return keys if size == 1 else keys[owners[:starts] == owners[size - 1 :]]
 
 
 def _divided(matrix: sparse.csr_array, by_row: Scores) -> sparse.csr_array:

@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from rag_regression.kb.front_matter import FrontMatter
 
@@ -13,8 +13,7 @@ ATTRIBUTE_LIST = re.compile(rf"\{{:? *+{_ITEM}(?: ++{_ITEM})*+ *+\}}")
 BlockKind = Literal["heading", "paragraph", "bold", "bullet", "step", "code", "row"]
 
 
-@dataclass(frozen=True)
-class Block:
+class Block(NamedTuple):
     """A heading, a paragraph, a table row, or an outermost list item with all that is nested in it."""
 
     kind: BlockKind
@@ -28,7 +27,7 @@ class Block:
     tabs: tuple[str, ...] = ()
     # Whether it is a component's title, which never stands for a heading.
     is_title: bool = False
-    # A heading as it reads with its markup taken for words.
+    # A heading as it reads with its markup taken for words, if it may have any.
     written: "Block | None" = None
 
     @property

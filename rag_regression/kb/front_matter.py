@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from datetime import date
 from difflib import get_close_matches
+from functools import lru_cache
 from typing import Annotated, Literal
 
 import yaml
@@ -110,7 +111,8 @@ def validate_front_matter(values: Mapping[str, object], source: object) -> Front
         values = {**values, **scope}
     keyed = {re.sub(r"[-\s]+", "_", str(key).strip().lower()): value for key, value in values.items()}
     for key in keyed:
-        _refuse_misspelling(key, source)
+        if meant := _misspelt(key):
+            raise UserError(f"{source}: unknown key '{key}' (did you mean '{meant}'?). Correct or rename it.")
     try:
         return FrontMatter.model_validate(
             {k: v for k, v in keyed.items() if v not in (None, "", "null", "~")}
@@ -119,12 +121,11 @@ def validate_front_matter(values: Mapping[str, object], source: object) -> Front
         raise UserError(f"{source}: {explain_invalid(error, FrontMatter)}. Correct that value.") from None
 
 
-def _refuse_misspelling(key: str, source: object) -> None:
-    """Ignored like other unknown keys, `regoin: eu` would have a policy cited to everyone."""
-    if key.removesuffix("s") not in (*_LIMITING, "supersede") and (
-        meant := get_close_matches(key, _LIMITING, 1, cutoff=0.83)
-    ):
-        raise UserError(f"{source}: unknown key '{key}' (did you mean '{meant[0]}'?). Correct or rename it.")
+@lru_cache(maxsize=256)
+def _misspelt(key: str) -> str:
+    """The key that was meant. If it were ignored, `regoin: eu` would have a policy cited to all."""
+    is_known = key.removesuffix("s") in (*_LIMITING, "supersede")
+    return "" if is_known else "".join(get_close_matches(key, _LIMITING, 1, cutoff=0.83))
 
 
 def front_matter_values(text: str, source: object) -> tuple[dict[str, object], str]:

@@ -1,17 +1,25 @@
 """HTML to blocks. Markdown and helpdesk articles come through here too, so all formats chunk alike."""
 
+import re
+
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from rag_regression.errors import UserError
-from rag_regression.kb.blocks import BlockWriter
+from rag_regression.kb.blocks import read_blocks
 from rag_regression.kb.document import Block, Document
 from rag_regression.kb.front_matter import validate_front_matter
 from rag_regression.kb.icons import write_icons
 from rag_regression.kb.layout import drop_hidden_columns, label_tab_panels, repeat_merged_cells
-from rag_regression.text.html import MAX_NESTING, UNSEEN, parse_html, remove, walk
+from rag_regression.text.html import MAX_NESTING, UNSEEN, parse_html, remove
 
 _UNSEEN = f"{UNSEEN}, .headerlink, .hash-link, video, audio"
 _STRUCK = "s, del, strike, [style*=line-through], .line-through, .strike, .strikethrough"
+# Any other tag may hide, draw or lay out something. Most articles have none, and need no search for them.
+_MORE_THAN_TEXT = re.compile(
+    r"<(?!/|(?:p|a|li|[uo]l|h[1-6]|strong|em|code|pre|img|[bh]r)"
+    r"""(?: (?:href|src|alt|title|target|rel|width|start|data-written|class(?=="language-\w*"))="[^"]*+")*+"""
+    r"(?: data-lead| /)?>)"
+)
 _OLDER_MAIN = "#content:has(h1), #main:has(h1), #main-content:has(h1)"
 
 
@@ -36,11 +44,14 @@ def read_html(html: str, doc_id: str, source: object) -> Document:
 
 def html_blocks(fragment: str, source: object) -> tuple[Block, ...]:
     page = _parse(fragment, source)
-    return _blocks_of(page, page.body, source)
+    is_plain = not _MORE_THAN_TEXT.search(fragment)
+    return read_blocks(page.body) if is_plain and page.body else _blocks_of(page, page.body, source)
 
 
 def _parse(html: str, source: object) -> LexborHTMLParser:
-    if (page := parse_html(html)) is None:
+    # Too few tags to nest so deep, which is far quicker to see.
+    page = LexborHTMLParser(html) if html.count("<") <= MAX_NESTING else parse_html(html)
+    if page is None:
         raise UserError(f"{source} has over {MAX_NESTING:,} nested or unclosed tags. Close them.")
     return page
 
@@ -58,14 +69,7 @@ def _blocks_of(page: LexborHTMLParser, root: LexborNode | None, source: object) 
         # A badge is no part of the heading's anchor.
         heading.insert_after(" ".join(badge.text() for badge in heading.css("[data-title]")))
         remove(heading, "[data-title]")
-    writer = BlockWriter()
-    for node, opening in walk(root):
-        if not node.is_text_node:
-            (writer.open if opening else writer.close)(node)
-        elif opening:
-            writer.write(node.text_content or "")
-    writer.end_block()
-    return tuple(writer.blocks)
+    return read_blocks(root)
 
 
 def _withdraw_struck_text(root: LexborNode) -> None:

@@ -24,15 +24,15 @@ _INCLUDING = frozenset(
 _FOLDERS = ("", "snippets", "_snippets", "includes", "_includes", "partials", "_partials")
 _IMPORT = ProsePattern(
     r"""^import\s+(?P<default>\w+)?[\s,]*+(?:\{(?P<named>[^{}]*+)\})?\s*from\s+["'](?P<path>[^"'\n]+\.mdx?)["'];?""",
-    sign=r"""\.mdx?["']""",
+    r"""\.mdx?["']""",
 )
-_EXPORT = ProsePattern(
-    rf"^export const (?P<name>\w+) ?= ?(?P<value>{BRACES}|[^\n]*[^\n;])", sign="export const"
-)
+_EXPORT = ProsePattern(rf"^export const (?P<name>\w+) ?= ?(?P<value>{BRACES}|[^\n]*[^\n;])", "export const")
 _FIELD = re.compile(r"""["']?(\w+)["']?\s*:\s*("[^"]*"|'[^']*'|[\d.]+)""")
 _TAG = ProsePattern(
     rf"(?=<[A-Z]){JSX}|{LIQUID}|{SHORTCODE}",
-    sign=r"\{(?:%|\{[<%])|\.mdx?[\"']|<(?:Snippet|Include|Partial|Render)",
+    r"\{(?:%|\{[<%])",
+    r"\.mdx?[\"']",
+    "<(?:Snippet|Include|Partial|Render)",
 )
 _PLACEHOLDER = re.compile(r"\{\{\s*include\.(\w+)\s*\}\}|\{\s*(?:props\.)?(\w+)\s*\}")
 # MkDocs expands these inside code too. The second form lists a file on each line.

@@ -4,11 +4,10 @@ import re
 from collections import defaultdict
 from dataclasses import dataclass, field
 from functools import cached_property
-from posixpath import dirname, join, normpath
 
 from rag_regression.kb.chunk import Chunk
 from rag_regression.kb.ids import doc_id_of, normalize_id, section_id_of
-from rag_regression.kb.links import ORDER_PREFIX, LinkIndex, anchor_key, parse_address
+from rag_regression.kb.links import ORDER_PREFIX, LinkIndex, anchor_key, link_from, parse_address
 
 _MAX_REDIRECTS = 10
 
@@ -59,9 +58,7 @@ class KnowledgeBase:
 
     def resolve_link(self, link: str, from_doc: str | None = None) -> str | None:
         """The section that a path, id or URL leads to, or its article if the anchor is gone."""
-        if from_doc and not re.match(r"/|\w+:", link):
-            beside = from_doc + link if link[:1] == "#" else normpath(join(dirname(from_doc), link))
-            return self.resolve_link(beside)
+        link = link_from(from_doc, link) if from_doc else link
         anchor = ""
         for _ in range(_MAX_REDIRECTS):
             if found := self._by_id.get(normalize_id(link)):
@@ -79,10 +76,9 @@ class KnowledgeBase:
         return None
 
     def _section(self, doc_id: str, anchor: str) -> str:
-        chunks, key = self.find(doc_id), anchor_key(anchor)
-        if key:
+        if anchor and (key := anchor_key(anchor)):
             for names in (_own_anchor, _other_anchors):
-                for chunk in chunks:
+                for chunk in self.find(doc_id):
                     if key in map(anchor_key, names(chunk)):
                         return section_id_of(chunk.id)
         return doc_id

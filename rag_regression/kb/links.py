@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import lru_cache
+from posixpath import dirname, join, normpath
 from urllib.parse import unquote, urlsplit
 
 LOCALE = re.compile(r"[a-z]{2}(?:[-_](?:[a-z]{2}|hans|hant|\d{3}))?", re.IGNORECASE)
@@ -18,6 +19,7 @@ _HELP_CENTRE = re.compile(
     r"\b(?:help|support|knowledge|documentation|(?:doc|kb|hc|faq|article|guide|wiki)s?\b)"
 )
 _HOST_FIRST = re.compile(r"(?:[\w-]+\.)+[a-z]{2,}(?::\d+)?/", re.IGNORECASE)
+_ABSOLUTE = re.compile(r"/|\w+:")
 _EXTENSION = re.compile(r"\.(?:mdx?|markdown|html?)$")
 _END = re.compile(r"[\s|<>\"\]]")
 # Many folders have a page of this name, so the name alone does not say which is meant.
@@ -63,6 +65,13 @@ def parse_address(link: str) -> Address:
         is_help_page=bool(_HELP_CENTRE.search(f"{host}/{path.rpartition('/')[0]}")),
         slug=number[2] if number else "",
     )
+
+
+def link_from(doc_id: str, link: str) -> str:
+    """A link in that document, as it would be written from anywhere."""
+    if _ABSOLUTE.match(link):
+        return link
+    return doc_id + link if link[:1] == "#" else normpath(join(dirname(doc_id), link))
 
 
 def anchor_key(anchor: str) -> str:

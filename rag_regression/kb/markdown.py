@@ -2,40 +2,46 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from functools import cache
 from pathlib import Path
 
-from markdown_it import MarkdownIt
-from mdit_py_plugins.footnote import footnote_plugin
-
+from rag_regression.errors import UserError
 from rag_regression.kb.components import Components
 from rag_regression.kb.document import Document
 from rag_regression.kb.front_matter import front_matter_values, validate_front_matter
 from rag_regression.kb.html import html_blocks
 from rag_regression.kb.includes import Includes
-from rag_regression.kb.markdown_rules import UNSEEN, generators_plugin
+from rag_regression.kb.markdown_html import render
+from rag_regression.kb.markdown_outline import LEAD
 from rag_regression.kb.tags import JSX, LIQUID, SHORTCODE, ProsePattern, parse_tag
+from rag_regression.text.html import MAX_NESTING
 
-_CLOSING = re.compile(r"</([A-Za-z][\w.-]*)\s*>|\{%-?\s*end([\w-]*\w)|\{\{[<%]\s*/\s*([\w./-]*\w)")
+_CLOSING = (
+    re.compile(r"</([A-Za-z][\w.-]*)\s*>"),
+    re.compile(r"\{%-?\s*end([\w-]*\w)"),
+    re.compile(r"\{\{[<%]\s*/\s*([\w./-]*\w)"),
+)
 # Docusaurus and others read `.md` as MDX too.
 _SIGN_OF_MDX = ProsePattern(
-    r"""^(?:import .{1,200} from ["'][@./]|</[A-Z][a-z]\w*>$)""", sign="import |</[A-Z]"
+    r"""^(?:import .{1,200} from ["'][@./]|</[A-Z][a-z]\w*>$)""", "import ", "</[A-Z]"
 )
-_TAG = ProsePattern(f"{JSX}|{LIQUID}|{SHORTCODE}", sign=r"<[A-Za-z][\w.-]*+\s|\{(?:%|\{[<%])")
+_ON_ONE_LINE = r"""[\w.-]*+(?: ++[\w:-]++=(?:"[^"\n]*+"|\{[^{}\n]*+\}))*+ *+/?>"""
+_TAG = ProsePattern(f"{JSX}|{LIQUID}|{SHORTCODE}", rf"</?[A-Za-z](?!{_ON_ONE_LINE})", r"\{(?:%|\{[<%])")
 _COMMENT = ProsePattern(
     r"(?s:\{\s?/\*(?!\s?#)(?:(?!\{\s?/\*).)*?\*/\s?\}|\{#\s(?:(?!\{#).)*?\s#\}"
     r"|\{%-? ?comment ?-?%\}(?:(?!\{%-? ?comment).)*?\{%-? ?endcomment ?-?%\}"
     r"|\{\{[<%] ?comment ?[>%]\}\}(?:(?!\{\{[<%] ?comment).)*?\{\{[<%] ?/ ?comment ?[>%]\}\})",
-    sign=r"\{(?:\s?/\*|#\s|%|\{[<%])",
+    r"\{(?:\s?/\*|#\s|%|\{[<%])",
 )
 _LINK_TARGET = ProsePattern(
-    rf"""(?:(?<=\]\()|(?<=\]: )|(?<=href=["'])|(?<=src=["'])|(?<=/)){SHORTCODE}""", sign=r"\{\{[<%]"
+    rf"""(?:(?<=\]\()|(?<=\]: )|(?<=href=["'])|(?<=src=["'])|(?<=/)){SHORTCODE}""", r"\{\{[<%]"
 )
 _HIGHLIGHT = re.compile(
     r"(?m)^([ \t]*)(?:\{\{< ?/? ?highlight\b.*>\}\}|\{% ?(?:end)?highlight\b.*%\})[ \t]*$"
 )
 _MDX_IN_A_FENCE = re.compile(r"(?ms)^(`{3,})mdx-code-block\n(.*?)(?:^\1$|\Z)")
 _ESCAPED_SHORTCODE = re.compile(r"(?<=\{\{&lt;)/\*|\*/(?=&gt;\}\})|(?<=\{\{%)/\*|\*/(?=%\}\})")
+# The parser's time for a line grows with the depth of what it is in.
+_TOO_DEEP = re.compile(rf"\n{LEAD}{{{MAX_NESTING},}}+")
 _DOCUSAURUS = re.compile(r"""\n(?:sidebar_(?:position|label):|import .* from ["']@(?:theme|docusaurus)/)""")
 
 
@@ -49,16 +55,13 @@ def read_markdown(
     includes = Includes(files or {}, source)
     body = _without_comments(_MDX_IN_A_FENCE.sub(r"\2", body) if "mdx-code-block" in body else body)
     variables = dict(_flattened("page", stated)) | includes.variables(body, name)
-    is_mdx = doc_id.lower().endswith(".mdx") or bool(_SIGN_OF_MDX.find(body))
+    is_mdx = doc_id.lower().endswith(".mdx") or any(_SIGN_OF_MDX.find(body))
     body = _prepared(includes.expand(body, name))
-    components = Components({"".join(names) for names in _CLOSING.findall(body)}, variables)
-    known = {
-        "components": components,
-        "is_mdx": is_mdx,
-        "closed": [opening for opening, end in UNSEEN.items() if body.rfind(opening) < body.rfind(end)],
-    }
-    html = _parser(is_mdx=is_mdx).render(body, known)
-    html = _ESCAPED_SHORTCODE.sub("", html) if "/*" in body else html
+    components = Components({name for closing in _CLOSING for name in closing.findall(body)}, variables)
+    if any(lead.strip() for lead in _TOO_DEEP.findall(f"\n{body}")):
+        raise UserError(f"{source} has lists or quotations nested thousands deep. Flatten them.")
+    html = render(body, components, is_mdx)
+    html = _ESCAPED_SHORTCODE.sub("", html) if "{{" in body and "/*" in body else html
     return Document(
         doc_id,
         validate_front_matter(stated, source),
@@ -67,15 +70,6 @@ def read_markdown(
         unread=(*(f"the include {path}" for path in includes.missing), *components.unread),
         is_docusaurus=bool(_DOCUSAURUS.search(f"\n{text}")),
     )
-
-
-@cache
-def _parser(*, is_mdx: bool) -> MarkdownIt:
-    # Past maxNesting the parser drops text, so it is far above any real list.
-    parser = MarkdownIt("commonmark", {"maxNesting": 100}).enable(["table", "strikethrough"])
-    parser.use(footnote_plugin, inline=False, move_to_end=False).use(generators_plugin)
-    # MDX indents what its components wrap, and so has no indented code.
-    return parser.disable("code") if is_mdx else parser
 
 
 def _without_comments(body: str) -> str:

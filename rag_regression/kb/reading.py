@@ -66,9 +66,11 @@ def _visible_files(path: Path) -> Iterator[tuple[str, Path]]:
         if os.path.basename(folder) == _GITBOOK:
             folders[:], names = {"includes"}.intersection(folders), []
         folders[:] = sorted(name for name in folders if name in listed or _is_visible(name))
-        for file in (Path(folder, name) for name in names if name in listed or _is_visible(name)):
+        here = Path(folder)
+        within = "".join(f"{part}/" for part in here.relative_to(path).parts)
+        for name in (name for name in names if name in listed or _is_visible(name)):
             # macOS stores accents apart from their letters.
-            yield unicodedata.normalize("NFC", file.relative_to(path).as_posix()), file
+            yield unicodedata.normalize("NFC", within + name), here / name
 
 
 def _is_visible(name: str) -> bool:

@@ -2,8 +2,9 @@
 
 import re
 import unicodedata
-from collections import Counter
-from dataclasses import dataclass, field, replace
+from collections import defaultdict
+from dataclasses import dataclass, field
+from functools import lru_cache
 from pathlib import PurePosixPath
 
 from rag_regression.kb.document import Block, Document
@@ -13,6 +14,8 @@ from rag_regression.kb.links import FOLDER_PAGES
 TOP = "top"
 
 _MAX_BOLD_HEADING_WORDS = 12
+_NO_LETTER = re.compile(r"[^\w -]")
+_NOT_IN_AN_ID = re.compile(r"[\s:#]+")
 
 
 @dataclass
@@ -27,11 +30,16 @@ class Section:
     written_anchor: str = TOP
 
 
+# Each heading is asked for several times in a row.
+@lru_cache(maxsize=8)
 def slugify(heading: str) -> str:
     """The anchor that GitHub and most site generators give a heading. Letters of every script stay."""
     lowered = unicodedata.normalize("NFC", heading).lower()
-    kept = (c for c in lowered if c in " -_" or (unicodedata.category(c)[0] in "LNM" and c != "\ufe0f"))
-    return "".join(kept).strip().replace(" ", "-")
+    return _NO_LETTER.sub(_if_accent, lowered).strip().replace(" ", "-")
+
+
+def _if_accent(found: re.Match[str]) -> str:
+    return found[0] if unicodedata.category(found[0])[0] == "M" and found[0] != "\ufe0f" else ""
 
 
 def split_sections(document: Document) -> list[Section]:
@@ -39,6 +47,7 @@ def split_sections(document: Document) -> list[Section]:
     blocks = _with_headings(document)
     title = _title(document, blocks)
     names, written_names = _Anchors(), _Anchors()
+    has_markup = any(block.written for block in blocks)
     sections = [Section((title,), TOP, TOP)]
     parents: list[Block] = []
     for position, block in enumerate(blocks):
@@ -58,7 +67,9 @@ def split_sections(document: Document) -> list[Section]:
             written_names.taken.add(TOP)
         anchor, page_anchor = names.choose(block, parents[:-1])
         others = [page_anchor, *block.anchors, slugify(block.text), *inherited]
-        written, _ = written_names.choose(block.written or block, [p.written or p for p in parents[:-1]])
+        written = anchor
+        if has_markup:
+            written, _ = written_names.choose(block.written or block, [p.written or p for p in parents[:-1]])
         sections.append(Section(path, anchor, TOP if is_title else page_anchor, others, [], written))
     return sections
 
@@ -66,15 +77,15 @@ def split_sections(document: Document) -> list[Section]:
 @dataclass
 class _Anchors:
     taken: set[str] = field(default_factory=set)
-    _uses: Counter[str] = field(default_factory=Counter)
-    _clashes: Counter[str] = field(default_factory=Counter)
+    _uses: dict[str, int] = field(default_factory=lambda: defaultdict(int))
+    _clashes: dict[str, int] = field(default_factory=lambda: defaultdict(int))
 
     def choose(self, heading: Block, parents: list[Block]) -> tuple[str, str]:
         """A repeated heading is named with its parent, so that its id outlives changes elsewhere."""
         slug = heading.anchors[0] if heading.anchors else slugify(heading.text) or "section"
         page_anchor = f"{slug}-{self._uses[slug]}" if self._uses[slug] else slug
         self._uses[slug] += 1
-        name = re.sub(r"[\s:#]+", "-", slug)
+        name = _NOT_IN_AN_ID.sub("-", slug)
         if name in self.taken and parents and parents[-1].level > 1:
             name = f"{slugify(parents[-1].text)}-{name}"
         anchor = name
@@ -90,7 +101,7 @@ def _with_headings(document: Document) -> list[Block]:
     if any(block.kind == "heading" for block in document.blocks[1:]):
         return list(document.blocks)
     return [
-        replace(block, kind="heading", level=6, text=" ".join(block.text.split()).rstrip(":"))
+        block._replace(kind="heading", level=6, text=" ".join(block.text.split()).rstrip(":"))
         if block.kind == "bold"
         and not block.is_title
         and len(block.text.split()) <= _MAX_BOLD_HEADING_WORDS
@@ -102,8 +113,11 @@ def _with_headings(document: Document) -> list[Block]:
 
 
 def _title(document: Document, blocks: list[Block]) -> str:
-    first_heading = next((block.text for block in blocks if block.level == 1), None)
-    path = PurePosixPath(document.doc_id)
+    title = document.front_matter.title or next((block.text for block in blocks if block.level == 1), None)
+    return " ".join((title or _file_name(document.doc_id)).split())
+
+
+def _file_name(doc_id: str) -> str:
+    path = PurePosixPath(doc_id)
     stem = path.parent.name if path.stem.lower() in FOLDER_PAGES and path.parent.name else path.stem
-    file_name = re.sub(r"[-_]+", " ", stem).strip().capitalize()
-    return " ".join((document.front_matter.title or first_heading or file_name).split())
+    return re.sub(r"[-_]+", " ", stem).strip().capitalize()

@@ -1,9 +1,9 @@
 """The tags that site generators add to Markdown: JSX components, Liquid tags and Hugo shortcodes."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from html import unescape
 from typing import Literal
 
@@ -30,6 +30,8 @@ _CODE = (
     r"(?s:.*?)(?:^[ \t>]*+(?P=fence)[`~]*[ \t]*$|\Z)"
     r"|(?<![`\\])(?P<ticks>`++)[^\n]{1,1000}?(?<!`)(?P=ticks)(?!`)|<!--(?s:.{0,2000}?)-->"
 )
+# What neither code nor markup starts in. Passing over it at once is far quicker than trying each character.
+_WORDS = r"(?:[^\n`<{]++|\n(?![ \t>*+\d.-]*+[`~]|import|export))++"
 
 
 @dataclass(frozen=True)
@@ -44,7 +46,7 @@ class Tag:
     is_empty: bool
     written: str
 
-    @property
+    @cached_property
     def kind(self) -> str:
         """The name, spelt one way for all generators: `TabItem`, `Tabs.Item` and `tab-item` are alike."""
         return re.sub(r"[\W_]", "", self.name.rpartition("/")[2]).lower()
@@ -89,18 +91,22 @@ def _value(written: str) -> str:
 class ProsePattern:
     """A pattern that is not looked for in code or in HTML comments.
 
-    A page without `sign` is not searched. One that starts with plain characters is far quicker to look for.
+    It starts with `<` or `{`, or with a line's opening `import` or `export`. A page with none of `signs` is
+    not searched. Each starts with a plain character, and so is quick to look for.
     """
 
-    def __init__(self, pattern: str, sign: str) -> None:
-        self._anywhere = re.compile(sign)
-        self._or_code = re.compile(f"(?P<code>{_CODE})|{pattern}", re.MULTILINE)
+    def __init__(self, pattern: str, *signs: str) -> None:
+        self._signs = [re.compile(sign).search for sign in signs]
+        self._or_code = re.compile(f"{_CODE}|(?P<wanted>{pattern})|{_WORDS}", re.MULTILINE)
 
-    def find(self, text: str) -> list[re.Match[str]]:
-        found = self._or_code.finditer(text) if self._anywhere.search(text) else ()
-        return [match for match in found if not match["code"]]
+    def find(self, text: str) -> Iterator[re.Match[str]]:
+        found = self._or_code.finditer(text) if self._may_be_in(text) else ()
+        return (match for match in found if match["wanted"])
 
     def replace(self, text: str, replacement: Callable[[re.Match[str]], str]) -> str:
-        if not self._anywhere.search(text):
+        if not self._may_be_in(text):
             return text
-        return self._or_code.sub(lambda match: match["code"] or replacement(match), text)
+        return self._or_code.sub(lambda match: replacement(match) if match["wanted"] else match[0], text)
+
+    def _may_be_in(self, text: str) -> bool:
+        return any(search(text) for search in self._signs)

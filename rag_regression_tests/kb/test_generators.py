@@ -9,7 +9,9 @@ from hypothesis import strategies as st
 from rag_regression.cases.case import ExpectedRetrieval
 from rag_regression.errors import UserError
 from rag_regression.gate.matching import Matcher
+from rag_regression.kb.components import Components
 from rag_regression.kb.markdown import read_markdown
+from rag_regression.kb.markdown_html import render
 from rag_regression.kb.steps.releases import load_release
 from rag_regression.kb.steps.snapshots import snapshot_kb
 from rag_regression.trace import RetrievedChunk
@@ -58,6 +60,18 @@ def words(kb, name):
         ("{{< highlight sh >}}\n# not a heading\n{{< /highlight >}}\n`{{</* box */>}}`", "# not a heading / {{< box >}}"),
         ('|| Air | Sea |\n|-|-|-|\n| Glass | :material-check: | <Icon icon="xmark" /> |', "| Air | Sea / Glass | Yes | No"),
         ('- <i class="fa fa-times"></i> Tracking\n- :white_check_mark: Signature', "- ✗ Tracking / - ✓ Signature"),
+        ("<div>\n\n    - Pack\n    - Post\n\n</div>", "- Pack / - Post"),
+        ("```sh\n  go\n        ```\nStop.", "go / Stop."),
+        ("<A>\n\t<B>\n\t\t```\n\t\tif a:\n\t\t\tgo\n\t\t```\n\t</B>\n</A>", "if a: / \tgo"),
+        ("> !!! note\n>     Wrap\n>\n>     it.\n\n!!! tip\n    Twice.\n> Always.", "Wrap / it. / Twice. / Always."),
+        ("Sale!\n!!! today", "Sale! !!! today"),
+        (":::note\t\n:::tip **Glass** <b>only</b>\nWrap it.\n:::\n:::", "Glass only / Wrap it."),
+        ("<style>\n\n# a {}\n</style>\n:::note\nGo.\n:::", "Go."),
+        ("Fees:\nWay | Cost\n-|-\nAir | `a\\|b` | <b>£6</b>", "Fees: / Way | Cost / Air | a|b | £6"),
+        ("- Fees\n\n\t| Way | Cost |\n\t|-|-|\n\t| Air | £6 |", "- Fees / Way | Cost / Air | £6"),
+        ("From ~5~ to ~6 kg, \\<b> and ``a`<b>``, é <user>.", "From ~5~ to ~6 kg, <b> and a`<b>, é <user>."),
+        ("See <https://a.example/b%20c%2F> or [this](<a b.md> '<b>').", "See https://a.example/b c%2F or this."),
+        ('Go \x000 &#0;0. ![<b class="a">](a.png)', "Go \ufffd0 \ufffd0."),
     ],
 )  # fmt: skip
 def test_a_page_reads_as_its_site_shows_it(read_files, caplog, page, expected):
@@ -83,6 +97,20 @@ def test_a_page_reads_as_its_site_shows_it(read_files, caplog, page, expected):
 )  # fmt: skip
 def test_every_cell_of_a_table_stays_in_its_column(read_files, rows, expected):
     assert words(read_files({"a.html": f"<table>{rows}</table>"}), "a.html") == expected
+
+
+def test_code_keeps_what_would_be_markup_outside_it(read_files):
+    code = '<Tab title="Air">\n  {% raw %}\n</Tab>\n:::note\n!!! tip\n    a ~b~\nimport A from "./a"'
+    indented = "\n".join(f"    {line}" for line in code.split("\n"))
+    kb = read_files({"a.md": f"```\n{code}\n```", "b.md": f"Type:\n\n{indented}"})
+
+    assert [chunk.body for chunk in kb.chunks] == [code, f"Type:\n\n{code}"]
+
+
+def test_boxes_nested_past_all_reason_lose_no_text(read_files):
+    page = "".join(f"{'    ' * depth}!!! note\n" for depth in range(100)) + "    " * 100 + "Pack it."
+
+    assert read_files({"a.md": page}).text_of("a.md").endswith("Pack it.")
 
 
 def test_a_built_page_gives_each_tab_its_label(read_files):
@@ -263,3 +291,4 @@ def test_broken_markup_never_stops_the_reader_or_hides_the_text_before_it(pieces
     document = read_markdown("Pack it.\n\n" + "".join(pieces), name, name)
 
     assert document.blocks[0].text == "Pack it."
+    assert "\0" not in render("".join(pieces), Components({"Tab"}, {}), is_mdx=name == "a.mdx")

@@ -74,6 +74,7 @@ def test_toml_front_matter_and_a_retired_status(read_files):
         ("a.json", '[{"id": 1, "title": "A", "body": "a"}, {"id": 2}]', "article 2 lacks"),
         ("a.json", '[{"id": "../x", "title": "A", "body": "a"}]', "numeric id"),
         ("a.html", "<div>" * 100_000 + "a", "unclosed"),
+        ("a.md", "> - " * 50_000 + "a\n" + "b\n" * 50_000, "nested thousands deep"),
         ("_redirects", "/old", "line 1"),
     ],
     ids=lambda value: value[:20],
