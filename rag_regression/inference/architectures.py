@@ -112,7 +112,7 @@ def _after_attention(
     attended = graph.dense(attended, f"{layer}.{names.attention_output}")
     x = graph.add_and_normalize(attended, x, f"{layer}.{names.attention_norm}", epsilon)
     wide = graph.fused("Gelu", graph.dense(x, f"{layer}.{names.expand}"))
-    narrow = graph.dense(wide, f"{layer}.{names.contract}")
+    narrow = graph.dense(wide, f"{layer}.{names.contract}", has_spikes=True)
     return graph.add_and_normalize(narrow, x, f"{layer}.{names.output_norm}", epsilon)
 
 

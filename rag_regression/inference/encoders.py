@@ -19,7 +19,7 @@ from rag_regression.files import read_text, write_file
 from rag_regression.inference.models import model_file, open_session
 
 # Raise it with any change to what `assemble` writes, so that cached graphs are built again.
-_GRAPH_VERSION = 2
+_GRAPH_VERSION = 3
 _loading = threading.Lock()
 
 

@@ -55,7 +55,7 @@ def open_session(graph: Path) -> onnxruntime.InferenceSession:
     options.intra_op_num_threads = 1
     options.log_severity_level = 3
     if not _has_vnni():
-        # x86 then saturates in int8 matrix products and gives wrong numbers. The cure halves their speed.
+        # x86 then saturates in int8 matrix products and gives wrong numbers. The cure slows large weights.
         options.add_session_config_entry("session.x64quantprecision", "1")
     try:
         return onnxruntime.InferenceSession(
