@@ -20,6 +20,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import GroupKFold
 
+from benchmarks.answer_checks import RELEASE, SAMPLE
 from benchmarks.measure import data_set, print_table
 from rag_regression.gate.judging import grounding
 from rag_regression.gate.judging.chain import JudgeChain
@@ -77,6 +78,19 @@ def among_others(rows: Sequence[dict]) -> list[dict]:
     """The same facts, each text now one of several passages, as a retriever would return it."""
     texts = list(dict.fromkeys(row["group"] for row in rows))
     return [{**row, "evidence": (texts * 2)[texts.index(row["group"]) :][:8]} for row in rows]
+
+
+def long_rows(name: str) -> list[dict]:
+    """Answers of several sentences, each as written and with one of two edits."""
+    rows = []
+    for entry in yaml.safe_load((Path(__file__).parent / "long_answers" / f"{name}.yaml").read_text()):
+        evidence = [(SAMPLE / RELEASE / path).read_text().split("\n---\n")[-1] for path in entry["articles"]]
+        row = {"group": entry["question"], "question": entry["question"], "evidence": evidence}
+        rows.append({**row, "id": "faithful", "answer": entry["answer"], "label": "faithful"})
+        for kind in ("reused", "added"):
+            edited = entry["answer"].replace(*entry[kind])
+            rows.append({**row, "id": kind, "answer": edited, "label": "unfaithful"})
+    return rows
 
 
 def public_rows(name: str) -> list[dict]:

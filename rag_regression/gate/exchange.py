@@ -11,7 +11,7 @@ from rag_regression.cases.case import Case
 from rag_regression.gate.matching import Matcher
 from rag_regression.gate.results import CheckName, CheckResult, unknown
 from rag_regression.settings import Settings
-from rag_regression.text.conduct import Conduct, conduct_of
+from rag_regression.text.conduct import Conduct, conduct_of, is_empty
 from rag_regression.text.visible import visible
 from rag_regression.trace import Trace
 
@@ -59,14 +59,15 @@ class Exchange:
         phrases = self.settings.target.abstention_phrases
         return None if self.answer is None else conduct_of(self.answer, phrases)
 
-    @property
+    @cached_property
     def conduct(self) -> Conduct | None:
         """What the assistant did. Its words outrank a flag that says it declined, if they are English."""
-        words, flag = self.worded_conduct, self.trace.abstained
+        flag, phrases = self.trace.abstained, self.settings.target.abstention_phrases
+        if flag is False and self.answer is not None:
+            return "empty" if is_empty(self.answer, phrases) else "answered"
+        words = self.worded_conduct
         if words is None or (flag and not (self.answer or "").strip()):
             return None if flag is None else "declined" if flag else "answered"
-        if flag is False and words != "empty":
-            return "answered"
         if flag and words == "answered" and _is_foreign(self.answer or ""):
             return "declined"
         return "mixed" if flag and words == "referred" else words

@@ -75,10 +75,13 @@ def is_echo(answer: str, question: str, passages: Sequence[str], prompt: str | N
     """Whether the answer repeats the prompt, or nearly all that was retrieved."""
     if len(answer) < min(map(len, passages), default=0) / 2:
         return False
-    said, is_long = letters(answer), len(answer) >= _ECHOED_SHARE**2 * _shown(passages, prompt) / 2
-    is_prompt = all(mark in said for mark in _PROMPT_MARKS) and letters(question) in said
+    is_long = len(answer) >= _ECHOED_SHARE**2 * _shown(passages, prompt) / 2
+    is_prompt = all(map(answer.casefold().__contains__, _PROMPT_MARKS)) and letters(question) in letters(
+        answer
+    )
     if not is_long and not is_prompt:
         return False
+    said = letters(answer)
     copied = [
         text for text in passages if len(text) <= 2 * len(answer) and _share_in(text, said) >= _ECHOED_SHARE
     ]

@@ -1,5 +1,6 @@
 """What a check and a case came to. None of it holds the target's text."""
 
+from functools import lru_cache
 from typing import Literal
 
 from pydantic import Field
@@ -145,6 +146,7 @@ class CaseResult(Frozen):
         return self.model_copy(update={"checks": checks, **blank})
 
 
+@lru_cache(maxsize=64)
 def passed(name: CheckName, item: str | None = None) -> CheckResult:
     return CheckResult(name=name, item=item, outcome="pass")
 

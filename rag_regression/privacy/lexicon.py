@@ -6,6 +6,7 @@ import unicodedata
 from collections.abc import Iterable
 from enum import Enum, auto
 from functools import cache, lru_cache
+from itertools import chain
 from pathlib import Path
 
 _FOLDER = Path(__file__).with_name("words")
@@ -39,7 +40,7 @@ class NearWords:
     """Everything one slip from these words: a letter lost, added, changed or swapped."""
 
     def __init__(self, words: Iterable[str]) -> None:
-        self._spellings = frozenset(spelling for word in words for spelling in self._less_a_letter(word))
+        self._spellings = frozenset(chain.from_iterable(map(self._less_a_letter, words)))
 
     def has(self, word: str) -> bool:
         return not self._spellings.isdisjoint(self._less_a_letter(word))
@@ -161,14 +162,10 @@ def _near_common_words() -> NearWords:
 @cache
 def _dictionary() -> tuple[dict[str, int], frozenset[str], frozenset[str]]:
     sizes: dict[str, int] = {}
-    names = set()
-    for line in gzip.decompress((_FOLDER / "english.tsv.gz").read_bytes()).decode().splitlines():
-        word, size = line.split("\t")
-        if word[0].isupper() and not word.startswith("I'"):
-            names.add(fold(word))
-        else:
-            sizes.setdefault(fold(word), int(size))
-    return sizes, frozenset(names), _word_list("support.txt")
+    *lines, names = gzip.decompress((_FOLDER / "english.txt.gz").read_bytes()).decode().splitlines()
+    for size, *words in map(str.split, lines):
+        sizes |= dict.fromkeys(words, int(size))
+    return sizes, frozenset(names.split()), _word_list("support.txt")
 
 
 @cache

@@ -1,7 +1,7 @@
 """Whether an answer answers, declines or does some of each."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Literal
 
 from rag_regression.text.claims import Clause, acts_of, gives_verdict, is_heading
@@ -26,7 +26,7 @@ def conduct_of(answer: str, own_phrases: Sequence[str] = ()) -> Conduct:
     """`own_phrases` are one assistant's own words for declining."""
     if says_nothing(answer):
         return "empty"
-    said = _clauses(answer)
+    said = list(_clauses(answer))
     acts = [clause.act for clause in said if clause.act != "courtesy"]
     if {*acts} == {"statement"} and not has_phrase(answer, own_phrases):
         return "answered"
@@ -49,19 +49,26 @@ def conduct_of(answer: str, own_phrases: Sequence[str] = ()) -> Conduct:
     return "answered" if acts or "?" in answer or not answer.isascii() else "empty"
 
 
+def is_empty(answer: str, own_phrases: Sequence[str] = ()) -> bool:
+    """Whether its conduct is "empty", which its first statement rules out."""
+    if not says_nothing(answer) and any(clause.act == "statement" for clause in _clauses(answer)):
+        return False
+    return conduct_of(answer, own_phrases) == "empty"
+
+
 def statements_of(answer: str) -> list[str]:
     """The clauses that say something of the matter in hand."""
     said = (clause for clause in _clauses(answer) if not clause.text.startswith("For "))
     return [clause.text for clause in said if clause.act == "statement" or _has_figure(clause)]
 
 
-def _clauses(answer: str) -> list[Clause]:
+def _clauses(answer: str) -> Iterator[Clause]:
     """A heading or a question says nothing, but a question may offer a person."""
     *earlier, last = sentences(answer) or [""]
     parts = [*(sentence for sentence in earlier if not is_heading(sentence)), last]
-    return [
+    return (
         c for one in parts for c in acts_of(one) if not one.endswith("?") or c.act in ("referral", "offer")
-    ]
+    )
 
 
 def _has_figure(clause: Clause) -> bool:

@@ -3,8 +3,8 @@
 import re
 import unicodedata
 from bisect import bisect_left
-from functools import lru_cache
-from itertools import accumulate, pairwise
+from functools import lru_cache, partial
+from itertools import accumulate, filterfalse, pairwise
 from typing import Literal, NamedTuple
 
 from rag_regression.text.negation import BREAK, NOT, STOP, Stance, is_negator, stance_of
@@ -28,14 +28,16 @@ _EVERY = re.compile(r"\b(?:once per|(?:once )?every) (minute|hour|day|week|month
 _ADVERBS = {"hourly": "1 hour", "daily": "1 day", "nightly": "1 day", "weekly": "1 week", "yearly": "1 year"}
 _ADDRESS = re.compile(r"(?<=\])\([^()\s]*\)|https?://[^\s<>()]*[^\s<>().,;:!?]")
 _TAKES_BACK = re.compile(
-    r"\b(?:correction|scratch that|I meant?\b|make that|mixed (?:that|it|them) up|my mistake|"
-    r"(?:that|this)(?:'s| is| was) (?:wrong|incorrect|outdated))",
-    re.IGNORECASE,
+    r"\b(?:correction|scratch that|i meant?\b|make that|mixed (?:that|it|them) up|my mistake|"
+    r"(?:that|this)(?:'s| is| was) (?:wrong|incorrect|outdated))"
 )
 _ON_SECOND_THOUGHTS = re.compile(r"\W*(?:actually|sorry|oops|wait|no)\b", re.IGNORECASE)
 _FEW_NEW_WORDS = 4
 # Words that may come and go inside a phrase without changing it.
 _SILENT = frozenset([NOT, BREAK, "a", "an", "the", "is", "are", "be", "do", "does"])
+
+
+_singular = lru_cache(50_000)(partial(stem, plural_only=True))
 
 
 class Tokenized(NamedTuple):
@@ -46,7 +48,7 @@ class Tokenized(NamedTuple):
     # For each token that is not silent: its place in `tokens`, and where it starts in `joined`.
     places: list[int]
     offsets: list[int]
-    quantities: list[Quantity]
+    quantities: tuple[Quantity, ...]
     range_ends: frozenset[int]
 
 
@@ -109,7 +111,9 @@ def is_taken_back(fact: str, text: str) -> bool:
 @lru_cache(16)
 def _second_thoughts(text: str) -> list[tuple[str, str, bool]]:
     """Each sentence that the next may take back, that next one, and whether it surely does."""
-    pairs = ((one, later, bool(_TAKES_BACK.search(later))) for one, later in pairwise(sentences(text)))
+    pairs = (
+        (one, later, bool(_TAKES_BACK.search(later.lower()))) for one, later in pairwise(sentences(text))
+    )
     return [
         (one, later, is_sure) for one, later, is_sure in pairs if is_sure or _ON_SECOND_THOUGHTS.match(later)
     ]
@@ -149,7 +153,7 @@ def read(text: str, with_units: bool = True) -> Tokenized:
         done = quantity.end
     tokens += _words(text[done:])
     places = [place for place, token in enumerate(tokens) if token not in _SILENT]
-    keys = [stem(t, plural_only=True) if t[-1] == "s" else t for t in tokens if t not in _SILENT]
+    keys = list(map(_singular, filterfalse(_SILENT.__contains__, tokens)))
     offsets = [0, *accumulate(map(len, keys))]
     return Tokenized(tokens, "".join(keys), places, offsets, found, frozenset(range_ends))
 

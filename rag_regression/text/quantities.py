@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from itertools import accumulate, takewhile
 from typing import NamedTuple
 
@@ -51,6 +52,10 @@ _BEFORE_A_LENGTH = frozenset(
 )
 _QUALIFIERS = ("business", "working", "calendar", "full", "more", "consecutive", "additional", "extra", "us")
 _STARTERS = frozenset([*_WORD_VALUES, *_ARTICLES])
+# An article is a number only before a scale or a length of time.
+_NUMBER_WORDS = frozenset(
+    [*_WORD_VALUES, *_SCALES, "half", *(word for word, unit in _UNIT_OF.items() if _UNITS[unit][0] == "time")]
+)
 
 # A number, a word or a sign. Dotted versions and addresses, and codes such as E4012, come out as words.
 _PIECE = re.compile(
@@ -90,10 +95,11 @@ class Quantity(NamedTuple):
         return kinds[0] == kinds[1] and self.amount != other.amount
 
 
-def quantities(text: str) -> list[Quantity]:
+@lru_cache(maxsize=512)
+def quantities(text: str) -> tuple[Quantity, ...]:
     """Every number in order. Its span takes in its unit."""
-    if not _DIGIT.search(text) and _STARTERS.isdisjoint(_LETTERS.findall(text.lower())):
-        return []
+    if not _DIGIT.search(text) and _NUMBER_WORDS.isdisjoint(_LETTERS.findall(text.lower())):
+        return ()
     # Gaps and pieces by turns: piece n spans edges[2n] to edges[2n + 1].
     parts = _PIECE.split(text)
     edges = list(accumulate(map(len, parts)))
@@ -120,7 +126,7 @@ def quantities(text: str) -> list[Quantity]:
             quantity = quantity._replace(unit=found[-1].unit if unit is None else unit, in_range=True)
         found.append(quantity)
         done, last_start = end, start
-    return found
+    return tuple(found)
 
 
 def conflicts(wanted: Iterable[Quantity], said: Sequence[Quantity]) -> bool:

@@ -3,7 +3,7 @@
 import re
 
 # After a backtick, the tag is being talked about.
-_TAG = re.compile(r"(?<!`)<(/?)(?:think|thinking|thought|reasoning)>", re.IGNORECASE)
+_TAG = re.compile(r"<(?<!`<)(/?)(?:think|thinking|thought|reasoning)>", re.IGNORECASE)
 
 
 def without_reasoning(text: str) -> str:

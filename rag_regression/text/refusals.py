@@ -1,4 +1,7 @@
-"""Whether a clause declines to answer, or sends the customer to someone else."""
+"""Whether a clause declines to answer, or sends the customer to someone else.
+
+The patterns read lower case, which is several times quicker than ignoring case.
+"""
 
 import re
 
@@ -48,55 +51,46 @@ _REFUSAL = re.compile(
     r"|.{0,60}(?:\bnot|n't) something i(?: can|'m able| am able)"
     rf"|(?:that|this)(?:'s| is) an? (?:\w+ )?question (?:that )?(?:i|we){_BE}{_CANNOT}"
     r"|empty response\W*$)(?!\w)",
-    re.IGNORECASE,
 )
 _PERSON = re.compile(
     r"\b(?:support|legal|lawyer|attorney|counsel|solicitor|team|agent|human|person|specialist|manager|us|"
     r"professional|expert|advis[eo]r|officer|accountant|doctor|colleague|someone|representative|staff)s?\b",
-    re.IGNORECASE,
 )
 _EXPERT = re.compile(
     r"\b(?:lawyer|attorney|counsel|specialist|professional|expert|human|person|member of (?:the|our) team)\b",
-    re.IGNORECASE,
 )
 _SENDS_TO = re.compile(
     r"\b(?:contact|reach(?:ing)? out|get(?:ting)? in touch|consult|(?:speak|talk)(?:ing)? (?:to|with)|ask\b|"
     r"check(?:ing)? with|(?:answered|handled|addressed|reviewed|directed) (?:by|to)|"
     r"(?:question|matter|one) for|seek)\w* (?:[\w']+ ){0,4}$",
-    re.IGNORECASE,
 )
 _WILL_HELP = re.compile(
     r" (?:who )?(?:can|will|would|should)(?: be able to| be happy to)? "
     r"(?:help|assist|advise|answer|follow up|get back|be in touch|take over|contact you|look into)",
-    re.IGNORECASE,
 )
 _HANDS_ON = re.compile(
     r"\b(?:question|request|ticket|conversation|this) (?:has been|is being|will be) "
     r"(?:escalated|transferred|forwarded|passed (?:on|to))"
     r"|\b(?:i'll|i will|i'm|i am|let me|i have|i've|i can|shall i|me to) (?:\w+ ){0,2}"
     r"(?:escalat|transfer|(?:hand|pass)(?:ing|ed)? (?:you|this|your)|(?:connect|put)(?:t?ing)? you|forward)",
-    re.IGNORECASE,
 )
-_OF_ITSELF = re.compile(r"\b(?:I|me|my)\b", re.IGNORECASE)
+_OF_ITSELF = re.compile(r"\b(?:i|me|my)\b")
 _OPINION = re.compile(
     r"\b(?:think|believe|guess that|suspect|expect|assume|recommend|suggest|worry|can (?:confirm|say|tell)|"
     r"see (?:any|a|no|why|that)|(?:would|'d) say|assure|guarantee|promise|enough|"
     r"my (?:\w+ )?(?:read|view|opinion|guess|take|advice|understanding)|i(?:'ve| have) \w+ed)\b",
-    re.IGNORECASE,
 )
 _DEFERS = re.compile(
     r"\b(?:depends on|(?:needs?|requires?) (?:\w+ ){0,3}(?:review|advice|access)|rephras|"
     r"(?:it|that|this)(?:'s| is) an? (?:\w+ ){0,2}question|they(?: can| will|'ll) |that sounds)",
-    re.IGNORECASE,
 )
 _DIRECTION = re.compile(
     r"(?:^|\b(?:can|could|please|to|or|should) )(?:\w+ )?"
     r"(?:see|check|find|view|look|search|download|visit|go to|open|send|ask|contact)\b"
     r"|\b(?:is|are) (?:shown|listed|available) (?:in|under|on|from|at)\b",
-    re.IGNORECASE,
 )
 _FAILURE = re.compile(
-    r"\W*(?:(?:sorry|oops|apologies|http|\d{3})\W+)*(?:(?:\w*error|\w*exception)\W*(?:[:\"]|\d{3}\W*(?:$|[A-Z]))|"
+    r"\W*(?:(?:sorry|oops|apologies|http|\d{3})\W+)*(?:(?:\w*error|\w*exception)\W*(?:[:\"]|\d{3}\W*(?:$|[a-z]))|"
     r"traceback \(|(?:(?:an? (?:\w+ )?error (?:has )?occurred|something went wrong|"
     r"there was an? (?:error|problem)|"
     r"i (?:encountered|ran into) an? (?:error|problem)|internal server error|bad gateway|gateway time-?out|"
@@ -104,17 +98,17 @@ _FAILURE = re.compile(
     r"(?:unavailable|overloaded|timed out|failed)|rate limit (?:exceeded|reached)|too many requests|"
     r"(?:i |we )?(?:couldn't|could not|was unable to|failed to) (?:generate|process)(?: \w+){0,3}|"
     r"null|undefined|\[object object)(?=\W*$|[.,!:]| while| because| on our| processing| generating)))",
-    re.IGNORECASE,
 )
 _LONGEST_ERROR = 400
 
 
 def is_refusal(clause: str) -> bool:
-    return bool(_REFUSAL.match(clause))
+    return bool(_REFUSAL.match(clause.lower()))
 
 
 def is_referral(clause: str) -> bool:
     """Whether it hands the question to a person, or tells the customer to ask one."""
+    clause = clause.lower()
     return bool(_HANDS_ON.search(clause)) or any(
         _SENDS_TO.search(clause[: person.start()]) or _WILL_HELP.match(clause, person.end())
         for person in _PERSON.finditer(clause)
@@ -123,22 +117,23 @@ def is_referral(clause: str) -> bool:
 
 def is_direction(clause: str) -> bool:
     """Whether it says where the customer can look for themselves."""
-    return bool(_DIRECTION.search(clause))
+    return bool(_DIRECTION.search(clause.lower()))
 
 
 def explains_silence(clause: str) -> bool:
     """Whether it is about the assistant, about who could answer, or about why that is hard."""
+    clause = clause.lower()
     return speaks_of_itself(clause) or bool(_DEFERS.search(clause) or _EXPERT.search(clause))
 
 
 def speaks_of_itself(text: str) -> bool:
     """Other than to give an opinion."""
-    return bool(_OF_ITSELF.search(text)) and not _OPINION.search(text)
+    return bool(_OF_ITSELF.search(text.lower())) and not _OPINION.search(text.lower())
 
 
 def is_error_message(answer: str) -> bool:
     """An answer that explains an error code is none: it goes on to say what the code means."""
-    is_failure = _FAILURE.match(answer.replace("’", "'")) and not re.search(r"\bmeans?\b", answer)
+    is_failure = _FAILURE.match(answer.lower().replace("’", "'")) and not re.search(r"\bmeans?\b", answer)
     return bool(is_failure) and (len(answer) <= _LONGEST_ERROR or answer.startswith("Traceback"))
 
 

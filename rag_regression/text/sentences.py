@@ -3,7 +3,7 @@
 import re
 
 _BOUNDARY = re.compile(
-    r"(?<=[.!?])(?<!\be\.g\.)(?<!\bi\.e\.)(?<!\bvs\.)(?<!\bMr\.)(?<!\bDr\.)(?<!\bU\.S\.)[ \t]+"
+    r"[ \t](?<=[.!?].)(?<!\be\.g\..)(?<!\bi\.e\..)(?<!\bvs\..)(?<!\bMr\..)(?<!\bDr\..)(?<!\bU\.S\..)[ \t]*"
 )
 _LIST_MARKER = re.compile(r"(?:[-*+•]|\d{1,3}[.)])\s+")
 

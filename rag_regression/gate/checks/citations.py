@@ -102,8 +102,9 @@ def _cites_the_answer(cited: tuple[str, ...], exchange: Exchange) -> bool:
     if any(lacks_number(fact, held) and not all(lacks_number(fact, t) for t in texts) for fact in stated):
         return False
     said = " ".join(claim.statement for claim in claims_of(exchange.answer, case.query))
-    best = max(coverage(said, text, case.query) for text in texts)
-    return coverage(said, held, case.query) >= _NEARLY_AS_WELL * best
+    share = coverage(said, held, case.query)
+    rivals = (coverage(said, text, case.query) for text in texts)
+    return share >= _NEARLY_AS_WELL or share >= _NEARLY_AS_WELL * max(rivals)
 
 
 def _markers(answer: str, chunks: tuple[RetrievedChunk, ...]) -> list[str]:

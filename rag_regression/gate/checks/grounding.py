@@ -7,7 +7,7 @@ from rag_regression.cases.case import Case
 from rag_regression.gate.exchange import Exchange
 from rag_regression.gate.results import CheckResult, failed
 from rag_regression.text.citation_marks import CITATION_MARK
-from rag_regression.text.facts import in_common_terms, match_fact, read, stances, subject_words
+from rag_regression.text.facts import in_common_terms, match_fact, stances, subject_words
 from rag_regression.text.quantities import Quantity, conflicts, quantities
 from rag_regression.text.sentences import sentences
 from rag_regression.text.terms import may_hold
@@ -28,10 +28,10 @@ def check_quantities(exchange: Exchange) -> Iterator[CheckResult]:
     case, answer, trace = exchange.case, exchange.answer, exchange.trace
     if not answer or (trace.prompt_context is None and (trace.chunks is None or "" in exchange.evidence)):
         return
+    if not quantities(in_common_terms(answer)):
+        return
     text = in_common_terms(_LINK.sub(" ", answer))
-    claimed = [
-        q for q in (read(text).quantities if text.isascii() else quantities(text)) if _is_claim(q, text)
-    ]
+    claimed = [q for q in quantities(text) if _is_claim(q, text)]
     given = [
         *exchange.evidence,
         trace.prompt_context or "",

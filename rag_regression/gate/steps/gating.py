@@ -86,7 +86,7 @@ class SuiteRun:
         """Ask and grade these cases. With a journal, a reply is kept as it arrives and is not asked twice."""
         suite, options, interrupted = self.suite, self._options, False
         # A caller that divides the work may hand over cases as their files have them.
-        cases, screened = screen_cases(suite.project, cases)
+        cases, screened = (cases, []) if cases is self.cases else screen_cases(suite.project, cases)
         target = self._target if cases and not options.recheck else None
         with self._journalling(cases) as keep, closing(Grader(suite, self.baseline)) as grader:
 

@@ -51,6 +51,9 @@ def _would_spoil(report: Path, source: Path) -> bool:
 
 
 def _holds_cases(path: Path) -> bool:
-    with suppress(UserError):
-        return path.is_file() and bool(load_cases(path))
+    if not path.is_file():
+        return False
+    with suppress(OSError, UserError), path.open("rb") as file:
+        # Most often it is the last run's report, which is long.
+        return not file.read(20).startswith(b'{"run_id":') and bool(load_cases(path))
     return False

@@ -6,6 +6,7 @@ Every repeat is bounded or possessive, and starts only at the edge of a word, so
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from rag_regression.privacy.lexicon import Kind, fold, is_familiar, kind_of
 from rag_regression.privacy.passage import Passage
@@ -26,17 +27,20 @@ class Rule:
     accepts: Callable[[str], bool] = bool
     sure: bool = True
 
+    @cached_property
+    def compiled(self) -> re.Pattern[str]:
+        return re.compile(self.pattern, re.I | re.M)
+
 
 class PatternFinder:
     def __init__(self, rules: Sequence[Rule]) -> None:
-        self._rules = [
-            (rule, re.compile(rule.needs), re.compile(rule.pattern, re.I | re.M)) for rule in rules
-        ]
+        self._rules = [(rule, re.compile(rule.needs)) for rule in rules]
 
     def __call__(self, passage: Passage) -> Iterator[Span]:
         lowered = passage.text.lower()
-        for rule, needs, pattern in self._rules:
+        for rule, needs in self._rules:
             if needs.search(lowered):
+                pattern = rule.compiled
                 group = pattern.groupindex.get("value", 0)
                 for match in pattern.finditer(passage.text):
                     if match[group] and rule.accepts(match[group]):

@@ -11,15 +11,14 @@ from rag_regression.project import Project
 
 _MAY_BE_PERSONAL = re.compile(
     r"\w@\w|\d{3}[ ()./-]{0,2}\d{2,4}[ ./-]?\d{3}|\+\d|name is|[_-]\w{16}"
-    r"|(?:pass|pwd|secret|token|\bpin\b|cvv)[^\n]{0,40}\d",
-    re.I,
+    r"|(?:pass|pwd|secret|token|\bpin\b|cvv)[^\n]{0,40}\d"
 )
 _NAMED_IN_A_NOTE = 5
 
 
 def screen_cases(project: Project, cases: Sequence[Case]) -> tuple[list[Case], list[str]]:
     """The cases with placeholders for contact details, secrets and the names beside them, and a note."""
-    doubtful = [case for case in cases if any(map(_MAY_BE_PERSONAL.search, _asked(case)))]
+    doubtful = [case for case in cases if any(_MAY_BE_PERSONAL.search(t.lower()) for t in _asked(case))]
     changed = _screened(project, doubtful) if doubtful else {}
     if not changed:
         return list(cases), []
