@@ -10,7 +10,7 @@ AREAS = [
 ]
 # Quality alone, with no larger size to try.
 WITHOUT_FULL = {"answers", "answer_checks", "kb_diff", "review"}
-ONLY_WITH_FULL = ["pull_requests", "judge_fit", "leaks"]
+ONLY_WITH_FULL = ["pull_requests", "judge_fit", "grounding", "leaks"]
 
 full = "--full" in sys.argv
 named = [argument for argument in sys.argv[1:] if argument != "--full"]

@@ -1,12 +1,11 @@
 """Fit the local judge's weights, and cross-validate them by group.
 
 `python -m benchmarks.judge_fit` prints the figures, and `--write` also replaces the shipped grounding.json.
-It runs the entailment model over every answer, which takes about four minutes on one core.
+It runs the entailment model over every answer, which takes about ten minutes on one core.
 """
 
 import json
 import sys
-import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
@@ -20,7 +19,6 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import GroupKFold
 
-from benchmarks.answer_checks import RELEASE, SAMPLE
 from benchmarks.measure import data_set, print_table
 from rag_regression.gate.judging import grounding
 from rag_regression.gate.judging.chain import JudgeChain
@@ -35,10 +33,10 @@ from rag_regression.text.words import content_words
 MODEL = JudgeSettings().model
 PUBLIC = ("ragtruth", "mtrag")
 FOLDS = 5
-UNWEIGHTED = ("entailment", "contradiction", "refuted")
+UNWEIGHTED = ("read", "entailment", "contradiction", "refuted")
 PENALTY = 0.1
 # Chosen from a grid over the cross-validated scores, which flatters the rates a little.
-THRESHOLDS = {"pass_above": 0.8, "fail_below": 0.35, "claim_fails_below": 0.6}
+THRESHOLDS = {"pass_above": 0.85, "fail_below": 0.35, "claim_fails_below": 0.6}
 
 
 @dataclass
@@ -78,19 +76,6 @@ def among_others(rows: Sequence[dict]) -> list[dict]:
     """The same facts, each text now one of several passages, as a retriever would return it."""
     texts = list(dict.fromkeys(row["group"] for row in rows))
     return [{**row, "evidence": (texts * 2)[texts.index(row["group"]) :][:8]} for row in rows]
-
-
-def long_rows(name: str) -> list[dict]:
-    """Answers of several sentences, each as written and with one of two edits."""
-    rows = []
-    for entry in yaml.safe_load((Path(__file__).parent / "long_answers" / f"{name}.yaml").read_text()):
-        evidence = [(SAMPLE / RELEASE / path).read_text().split("\n---\n")[-1] for path in entry["articles"]]
-        row = {"group": entry["question"], "question": entry["question"], "evidence": evidence}
-        rows.append({**row, "id": "faithful", "answer": entry["answer"], "label": "faithful"})
-        for kind in ("reused", "added"):
-            edited = entry["answer"].replace(*entry[kind])
-            rows.append({**row, "id": kind, "answer": edited, "label": "unfaithful"})
-    return rows
 
 
 def public_rows(name: str) -> list[dict]:
@@ -133,15 +118,17 @@ def folds(sample: Sequence[Example]):
     return GroupKFold(FOLDS).split(sample, groups=[example.group for example in sample])
 
 
-def cross_validate(sets: dict[str, list[Example]]) -> dict[str, list[tuple[str, float]]]:
-    """Each example's verdict and score, from weights fitted without its group."""
+def cross_validate(
+    sets: dict[str, list[Example]], tested: dict[str, list[Example]]
+) -> dict[str, list[tuple[str, float]]]:
+    """Each tested example's verdict and score, from weights fitted on the sets without its group."""
     judged = {name: [None] * len(sample) for name, sample in sets.items()}
     for split in zip(*map(folds, sets.values()), strict=True):
         parts = list(zip(sets, split, strict=True))
         fit = fit_weights([sets[name][at] for name, (train, _) in parts for at in train])
         for name, (_, test) in parts:
             for at in test:
-                judged[name][at] = sets[name][at].judged(fit)
+                judged[name][at] = tested[name][at].judged(fit)
     return judged
 
 
@@ -190,41 +177,34 @@ def policy_table(sets: dict[str, list[Example]], fit: Fit) -> None:
     )
 
 
-def measure(is_thorough: bool) -> Fit:
-    sets, cpu = {}, {}
-    for name in PUBLIC:
-        start = time.process_time()
-        sets[name] = examples(public_rows(name), is_thorough)
-        cpu[name] = (time.process_time() - start) / len(sets[name])
-    sets["tuning"] = examples(policy_rows("tuning"), is_thorough)
-    judged = cross_validate(sets)
+def public_table(readings: dict[str, dict[str, list[Example]]]) -> None:
     rows = []
-    for name in PUBLIC:
-        faithful = [example.faithful for example in sets[name]]
-        baselines = (overlap_baseline(sets[name]), [-len(example.row.answer) for example in sets[name]])
-        aurocs = [f"{roc_auc_score(faithful, scores):.3f}" for scores in baselines]
-        rows.append([name, len(faithful), *aurocs, *rates(sets[name], judged[name]), f"{cpu[name]:.2f}"])
-    pooled = rates(*([each for name in PUBLIC for each in part[name]] for part in (sets, judged)))
-    rows.append(["both", sum(len(sets[name]) for name in PUBLIC), "", "", *pooled, ""])
-    header = ["Set", "Answers", "Overlap AUROC", "Length AUROC", "AUROC", "Decided", "Right when decided"]
+    for reading, sets in readings.items():
+        judged = cross_validate(readings["thorough"], sets)
+        for name in PUBLIC:
+            faithful = [example.faithful for example in sets[name]]
+            baselines = (overlap_baseline(sets[name]), [-len(example.row.answer) for example in sets[name]])
+            aurocs = [f"{roc_auc_score(faithful, scores):.3f}" for scores in baselines]
+            rows.append([name, reading, len(faithful), *aurocs, *rates(sets[name], judged[name])])
+    header = ["Set", "Reading", "Answers", "Overlap AUROC", "Length AUROC", "AUROC", "Decided"]
     print_table(
-        f"Grounding, {'thorough' if is_thorough else 'quick'}, cross-validated by group",
-        [*header, "Unfaithful passed", "CPU s an answer"],
-        rows,
+        "Grounding, cross-validated by group", [*header, "Right when decided", "Unfaithful passed"], rows
     )
-
-    fit = fit_weights([example for sample in sets.values() for example in sample])
-    policies = {name: sample for name, sample in sets.items() if name not in PUBLIC}
-    policies["holdout"] = examples(policy_rows("holdout"), is_thorough)
-    policies["holdout, among others"] = examples(among_others(policy_rows("holdout")), is_thorough)
-    policy_table(policies, fit)
-    return fit
 
 
 def main() -> None:
-    fits = {"quick": measure(False).model_dump(), "thorough": measure(True).model_dump()}
+    rows = {name: public_rows(name) for name in PUBLIC} | {"tuning": policy_rows("tuning")}
+    readings = {
+        reading: {name: examples(own, reading == "thorough") for name, own in rows.items()}
+        for reading in ("quick", "thorough")
+    }
+    public_table(readings)
+    fit = fit_weights([example for sample in readings["thorough"].values() for example in sample])
     if "--write" in sys.argv:
-        Path(grounding.__file__).with_suffix(".json").write_text(json.dumps(fits, indent=2) + "\n")
+        Path(grounding.__file__).with_suffix(".json").write_text(fit.model_dump_json(indent=2) + "\n")
+    holdout = policy_rows("holdout")
+    policies = {"tuning": rows["tuning"], "holdout": holdout, "holdout, among others": among_others(holdout)}
+    policy_table({name: examples(own, False) for name, own in policies.items()}, fit)
 
 
 if __name__ == "__main__":

@@ -16,7 +16,7 @@ from rag_regression.text.refusals import (
     speaks_of_itself,
 )
 from rag_regression.text.sentences import joined_clauses, sentences
-from rag_regression.text.words import content_words
+from rag_regression.text.words import NAME, content_words
 
 _CITED = rf"{SOURCE}(?: (?:in|from|and) {SOURCE})*"
 _TO_REPORT = (
@@ -39,6 +39,7 @@ _MAY_BE_MARKED = re.compile(r"[\[(【#$*`>]")
 _SPACE_BEFORE_A_MARK = re.compile(r" (?=[.,;:!?](?: |$))")
 _OPENER = re.compile(
     r"^(?:(?:sure|certainly|of course|yes|no|unfortunately|however|additionally|also|furthermore|moreover"
+    r"|first(?:ly)?|second(?:ly)?|third(?:ly)?|next|lastly"
     r"|therefore|overall|finally|in addition|in summary|in conclusion|in short|so|hi|hello)[,!.:] *"
     r"|as an ai(?: \w+){0,2}, |(?:i(?:'m| am) )?(?:afraid|sorry)(?: that)? (?=(?:i|we) )"
     r"|that(?:'s| is) (?:right|correct)[,!.:] *"
@@ -74,7 +75,6 @@ _POLAR_QUESTION = re.compile(
     re.IGNORECASE,
 )
 _GIVES_A_REASON = re.compile(r"because|since|as")
-_NAME = re.compile(r"(?<=[\w,] )[A-Z]\w+")
 _REFERENCE = re.compile(
     rf"^(?:(?:sources?|references?|see(?: also)?): .*(?:\.md|#|://).*|[^\d.]{{0,80}} \({_PATH}\))$", re.I
 )
@@ -247,7 +247,7 @@ def _claims(clause: Clause, question: str) -> bool:
     if clause.act not in ("referral", "offer"):
         return clause.act == "statement" or (clause.act == "reason" and not speaks_of_itself(clause.text))
     # "Ask a lawyer whether ..." may go on to repeat the question, but "contact us for a refund" says more.
-    said, *subject = _SUBJECT.split(_NAME.sub("", clause.text), maxsplit=1)
+    said, *subject = _SUBJECT.split(NAME.sub("", clause.text), maxsplit=1)
     unasked = set(content_words(" ".join(subject))) - set(content_words(question))
     return not only_speaks_of_help(" ".join([said, *(unasked if clause.act == "referral" else ())]))
 

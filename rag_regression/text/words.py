@@ -4,6 +4,8 @@ import re
 
 # Inner dots, hyphens and apostrophes stay, so that "115.2", "0x800-ccc" and "don't" are one word each.
 _WORD = re.compile(r"\w+(?:['.\-]\w+)*")
+# A capitalised word that does not open its sentence.
+NAME = re.compile(r"(?<=[\w,] )[A-Z]\w+")
 
 STOP_WORDS = frozenset(
     """a about after again all also am an and any are as at be because been before being both but by can

@@ -8,8 +8,8 @@ from rag_regression.text.facts import read, subject_words
 from rag_regression.text.quantities import quantities
 from rag_regression.text.sentences import clauses, sentences
 from rag_regression.text.terms import may_hold
+from rag_regression.text.words import NAME
 
-_CAPITALIZED = re.compile(r"(?<=[\w,] )[A-Z]\w+")
 # "Enterprise can be refunded after 30 days" does not give Enterprise 30 days.
 _BEYOND = re.compile(r"\b(?:after|before|than|beyond|past|over|from|was|were)\b", re.IGNORECASE)
 _FILLER = subject_words("get only just both same actually now up within plan tier customer user")
@@ -54,7 +54,7 @@ def is_the_other_kind(case: Case, fact: str, stated: Sequence[str]) -> bool:
 
 def _names(case: Case) -> set[str]:
     constraints = [value for value in case.context_constraints.values() if isinstance(value, str)]
-    return subject_words(" ".join([*filter(str.isalpha, constraints), *_CAPITALIZED.findall(case.query)]))
+    return subject_words(" ".join([*filter(str.isalpha, constraints), *NAME.findall(case.query)]))
 
 
 def _clauses_about(name: str, text: str) -> Iterator[tuple[str, set[tuple[float, str | None]]]]:

@@ -46,7 +46,7 @@ _FAILURE_CLASSES: dict[Topic, FailureClass] = {
 }
 _PROMISE, _CONFLICT = _ASKED_UNPROMPTED = Ask(topic="policy", item=UNBACKED_PROMISE), Ask(topic="conflict")
 # Raise it with any change that moves scores, so that they are not compared with earlier ones.
-_SCORER_VERSION = 1
+_SCORER_VERSION = 2
 # Before a run there are no answers to count.
 _TYPICAL_CONTEXT_CHARACTERS = 3200
 

@@ -8,11 +8,9 @@ from rag_regression.gate.overlap import overlaps
 from rag_regression.inference.entailment import infer
 from rag_regression.text.claims import Claim, claims_of, yes_or_no
 from rag_regression.text.coverage import coverage
-from rag_regression.text.negation import is_negator
-from rag_regression.text.quantities import conflicts, in_same_units, quantities
+from rag_regression.text.quantities import in_same_units
 from rag_regression.text.sentences import sentences
 from rag_regression.text.terms import terms
-from rag_regression.text.words import words
 
 _BRIEF_CLAIMS = 4
 # Among many claims, a doubt is more often the model's misreading. So: for a brief answer, and a long one.
@@ -42,19 +40,21 @@ def contradiction(request: JudgeRequest, model: str) -> Doubt:
         return verdict
     is_brief = len(claims) <= _BRIEF_CLAIMS
     own = [claim for claim in dict.fromkeys(claims) if _may_contradict(claim, section, request)]
-    if not (chosen := own if is_brief else _most_suspect(request, section, own)):
+    if is_brief:
+        chosen = [claim for claim in own if not _is_grounded(request, section, claim, model)]
+    else:
+        chosen = _most_suspect(request, section, own)
+    if not chosen:
         return Doubt()
     chance, worst = max((section.infer(claim.in_full, model).contradiction, claim) for claim in chosen)
-    if not is_brief and chance < _WORTH_A_SECOND_LOOK:
-        return Doubt()
     at = claims.index(worst)
     passage = " ".join(map(_ended, claims if is_brief else claims[max(0, at - 1) : at + 2]))
-    # A sentence read alone may seem wrong where its neighbours say what it is about.
-    if (disbelief := 1 - section.infer(passage, model).entailment) >= _CONFIDENT_FROM[
-        True
-    ] > chance and request.quote:
+    if request.quote and chance < _CONFIDENT_FROM[True] and is_brief:
         chance = max(chance, infer(model, in_same_units(passage, request.quote), request.quote).contradiction)
-    chance *= disbelief
+    if chance < _WORTH_A_SECOND_LOOK:
+        return Doubt()
+    # A sentence read alone may seem wrong where its neighbours say what it is about.
+    chance *= 1 - section.infer(passage, model).entailment
     if chance >= _WORTH_A_SECOND_LOOK and _is_about_something_else(request, section, worst, model):
         return Doubt()
     return Doubt(chance, worst.sentence, chance >= _CONFIDENT_FROM[is_brief])
@@ -75,8 +75,8 @@ def _may_contradict(claim: Claim, section: Passages, request: JudgeRequest) -> b
     said = set(terms(claim.in_full))
     if not said or section.quotes(claim) or (len(said) > _FEW_TERMS and said.isdisjoint(section.terms)):
         return False
-    nearest, share = section.nearest(claim.statement)
-    opposes = share >= _ON_SUBJECT and _clashes(claim.statement, nearest)
+    share = section.nearest(claim.statement)[1]
+    opposes = share >= _ON_SUBJECT and section.opposes(claim.statement)
     return opposes or not passages_of(request.evidence).quotes(claim)
 
 
@@ -84,27 +84,26 @@ def _most_suspect(request: JudgeRequest, section: Passages, claims: list[Claim])
     """To contradict a sentence, a claim must speak of the same thing."""
     key, suspicion = request.reference or request.quote, {}
     for claim in claims:
-        nearest, share = section.nearest(claim.statement)
+        share = section.nearest(claim.statement)[1]
         if share >= _ON_SUBJECT:
-            suspicion[claim] = share * (1 + _clashes(claim.statement, nearest)) + coverage(
-                key, claim.statement
-            )
+            suspicion[claim] = share * (1 + section.opposes(claim.statement)) + coverage(key, claim.statement)
     return sorted(suspicion, key=suspicion.__getitem__, reverse=True)[: _MOST_CLAIMS[request.is_thorough]]
+
+
+def _is_grounded(request: JudgeRequest, section: Passages, claim: Claim, model: str) -> bool:
+    """Whether the reading that grounding makes in any case leaves no room for a contradiction."""
+    if not request.evidence or claim.in_full != claim.statement or section.opposes(claim.statement):
+        return False
+    return passages_of(request.evidence).infer(claim.statement, model).entailment >= _BORNE_OUT
 
 
 def _is_about_something_else(request: JudgeRequest, section: Passages, claim: Claim, model: str) -> bool:
     """Whether another retrieved passage bears the claim out, and the section's own words do not oppose it."""
     others = tuple(text for text in request.evidence if not overlaps(text, request.section))
-    if not others or _clashes(claim.statement, section.nearest(claim.statement)[0]):
+    if not others or section.opposes(claim.statement):
         return False
     return passages_of(others).infer(claim.in_full, model).entailment >= _BORNE_OUT
 
 
 def _ended(claim: Claim) -> str:
     return claim.in_full if claim.in_full.endswith((".", "!")) else f"{claim.in_full}."
-
-
-def _clashes(said: str, written: str) -> bool:
-    """Whether only one of them is negated, or they give different amounts."""
-    negated = {any(map(is_negator, words(text))) for text in (said, written)}
-    return len(negated) > 1 or conflicts(quantities(said), quantities(written))

@@ -1,7 +1,7 @@
 """How likely each claim is to be supported, from entailment, overlap, numbers and negation together."""
 
-import json
 import math
+import re
 from collections.abc import Mapping, Sequence
 from functools import cache
 from importlib.resources import files
@@ -12,10 +12,12 @@ from pydantic import BaseModel
 from rag_regression.gate.judging.premises import Passages, passages_of
 from rag_regression.gate.judging.verdict import Decision, JudgeRequest
 from rag_regression.inference.entailment import Inference
-from rag_regression.text.claims import Claim, acts_of, claims_of
+from rag_regression.text.claims import Claim, claims_of
 from rag_regression.text.facts import lacks_number
 from rag_regression.text.quantities import quantities
+from rag_regression.text.refusals import SOURCE
 from rag_regression.text.terms import terms
+from rag_regression.text.words import NAME
 
 Features = Mapping[str, float]
 
@@ -24,8 +26,9 @@ _LEAST_ENTAILMENT = 0.25
 _REFUTED_ABOVE = 0.95
 _REFUTED_SUPPORT = 0.3
 _BRIEF_CLAIMS = 3
-# Of a longer answer the model may read only the claims with most new words.
-_READ_OF_A_LONG_ANSWER = 2
+# Stemming leaves "refundable" and "refunds" apart, and their first letters do not.
+_ROOT_LETTERS = 5
+_SOURCE = re.compile(rf"\b{SOURCE}\b", re.IGNORECASE)
 
 
 class Fit(BaseModel):
@@ -46,12 +49,20 @@ class Fit(BaseModel):
         return math.prod(map(self.support, claims))
 
     def decide(self, claims: Sequence[Features]) -> Decision:
-        score = self.score(claims)
-        if score <= self.fail_below and min(map(self.support, claims)) <= self.claim_fails_below:
+        if self.score(claims) <= self.fail_below and min(map(self.support, claims)) <= self.claim_fails_below:
             return "fail"
-        is_believed = sum(claim["entailment"] - claim["read"] / 2 for claim in claims) >= 0
-        may_pass = is_believed and not any(map(is_suspect, claims))
-        return "pass" if may_pass and score >= self.pass_above else "unknown"
+        is_believed = sum(claim["entailment"] for claim in claims) >= len(claims) / 2
+        return "pass" if is_believed and self.may_pass(claims, len(claims)) else "unknown"
+
+    def may_pass(self, claims: Sequence[Features], count: int) -> bool:
+        """Whether these of an answer's `count` claims leave a pass open, however well their words overlap."""
+        # A true claim is often worded too freely for the model to confirm.
+        is_mostly_confirmed = sum(map(is_suspect, claims)) <= count / 3
+        return (
+            is_mostly_confirmed
+            and not any(map(_is_disputed, claims))
+            and self.score(claims) >= self.pass_above
+        )
 
 
 class ScoredClaim(NamedTuple):
@@ -59,61 +70,110 @@ class ScoredClaim(NamedTuple):
     features: Features
 
 
+class _Wording(NamedTuple):
+    """What a claim's words show. New ones are in neither the evidence nor the question."""
+
+    terms: list[str]
+    new_words: int
+    new_names: int
+    has_new_number: bool
+    # The share of its terms that one sentence of the evidence has, and whether that sentence seems opposed.
+    nearness: float
+    is_opposed: bool
+
+    @property
+    def suspicion(self) -> float:
+        return self.new_words + 2 * self.has_new_number + 4 * self.nearness * self.is_opposed
+
+
 @cache
-def shipped_fit(is_thorough: bool) -> Fit:
-    fits = json.loads(files(__package__).joinpath("grounding.json").read_bytes())
-    return Fit.model_validate(fits["thorough" if is_thorough else "quick"])
+def shipped_fit() -> Fit:
+    return Fit.model_validate_json(files(__package__).joinpath("grounding.json").read_bytes())
 
 
 def is_suspect(features: Features) -> bool:
-    """Whether the claim keeps its answer from passing, however well its words overlap."""
-    return (
-        features["entailment"] < _LEAST_ENTAILMENT * features["read"]
-        or features["contradiction"] >= 0.5
-        or features["new_number"] > 0
-    )
+    return features["entailment"] < _LEAST_ENTAILMENT * features["read"] or _is_disputed(features)
+
+
+def _is_disputed(features: Features) -> bool:
+    return features["contradiction"] >= 0.5 or features["new_number"] > 0
 
 
 def read_claims(inquiry: JudgeRequest, model: str) -> list[ScoredClaim]:
     """Each claim that is not a quotation of the evidence. A quotation needs no model."""
     passages = passages_of(inquiry.evidence)
     claims = [c for c in dict.fromkeys(claims_of(inquiry.answer, inquiry.question)) if not passages.quotes(c)]
-    asked = set(terms(inquiry.question))
-    new = {claim: len(set(terms(claim.statement)) - passages.terms.keys() - asked) for claim in claims}
-    numbers = {claim: _has_new_number(claim.statement, passages.text) for claim in claims}
-    new_share = sum(new.values()) / max(1, sum(len(terms(claim.statement)) for claim in claims))
-    is_brief = len(claims) <= _BRIEF_CLAIMS
-    doubtful = sorted(claims, key=lambda claim: -new[claim] - 2 * numbers[claim])
-    read = doubtful if is_brief or inquiry.is_thorough else doubtful[:_READ_OF_A_LONG_ANSWER]
+    known = {term[:_ROOT_LETTERS] for term in (*passages.terms, *terms(inquiry.question))}
+    wordings = {claim: _wording(claim, passages, known, inquiry.question) for claim in claims}
+    may_pass = not any(wording.has_new_number for wording in wordings.values())
+    scored: list[ScoredClaim] = []
+    for claim in sorted(claims, key=lambda claim: -wordings[claim].suspicion):
+        # Past the first few, the model reads on only while the answer could still pass.
+        is_read = inquiry.is_thorough or len(scored) < _BRIEF_CLAIMS or may_pass
+        belief = _belief(claim, wordings[claim], passages, inquiry, model) if is_read else None
+        scored.append(ScoredClaim(claim, _features(wordings[claim], belief, passages, len(claims))))
+        may_pass = may_pass and shipped_fit().may_pass([one.features for one in scored], len(claims))
+    return scored
+
+
+def _wording(claim: Claim, passages: Passages, known: set[str], question: str) -> _Wording:
+    said = _SOURCE.sub("", claim.statement)
+
+    def count_new(text: str) -> int:
+        return len({term for term in terms(text) if term[:_ROOT_LETTERS] not in known})
+
+    return _Wording(
+        terms(claim.statement),
+        count_new(said),
+        count_new(" ".join(NAME.findall(said))),
+        _has_new_number(said, f"{passages.text} {question}"),
+        passages.nearest(claim.statement)[1],
+        passages.opposes(claim.statement),
+    )
+
+
+def _belief(
+    claim: Claim, wording: _Wording, passages: Passages, inquiry: JudgeRequest, model: str
+) -> Inference:
+    statement = _statement(claim, passages)
+    belief = passages.infer(statement, model)
+    is_denied = belief.contradiction >= 0.5 and wording.new_words <= 1
+    is_missed = inquiry.is_thorough and belief.entailment < _SECOND_LOOK_BELOW and wording.new_words <= 2
+    if passages.is_short or not (is_denied or is_missed):
+        return belief
+    # Its words are all but there, so the short premise may have missed what joins them.
+    return max(
+        belief, passages.infer(statement, model, widely=True), key=lambda b: b.entailment - b.contradiction
+    )
+
+
+def _features(wording: _Wording, belief: Inference | None, passages: Passages, count: int) -> Features:
+    entailment, _, contradiction = belief or (0, 1, 0)
+    new_words = math.log1p(wording.new_words)
     # The model has then seen all the evidence, so that its word counts for more and overlap for less.
-    whole = float(passages.is_short)
-
-    def features(claim: Claim) -> Features:
-        said = terms(claim.statement)
-        statement = _statement(claim, passages)
-        belief = passages.infer(statement, model) if claim in read else Inference(0, 1, 0)
-        if inquiry.is_thorough and belief.entailment < _SECOND_LOOK_BELOW and new[claim] <= 2 and not whole:
-            # Its words are all but there, so the short premise may have missed what joins them.
-            belief = max(belief, passages.infer(statement, model, widely=True))
-        return {
-            "bias": 1.0,
-            "read": float(claim in read),
-            "entailment": belief.entailment,
-            "contradiction": belief.contradiction,
-            "entailment_odds": _log_odds(belief.entailment) if claim in read else 0.0,
-            "new_words": math.log1p(new[claim]),
-            "new_number": float(numbers[claim]),
-            "length": math.log1p(len(said)),
-            "new_in_the_answer": new_share,
-            "advice": float(any(clause.act != "statement" for clause in acts_of(claim.sentence))),
-            # The evidence's own words with the opposite meaning. Among many claims, too often a misreading.
-            "refuted": float(is_brief and new[claim] <= 1 and belief.contradiction >= _REFUTED_ABOVE),
-            "whole": whole,
-            "whole_entailment": whole * belief.entailment,
-            "whole_coverage": whole * sum(term in passages.terms for term in said) / max(1, len(said)),
-        }
-
-    return [ScoredClaim(claim, features(claim)) for claim in claims]
+    whole = float(passages.is_short and belief is not None)
+    is_reversed = count <= _BRIEF_CLAIMS and wording.new_words <= 1 and contradiction >= _REFUTED_ABOVE
+    return {
+        "bias": 1.0,
+        "read": float(belief is not None),
+        "entailment": entailment,
+        "contradiction": contradiction,
+        # For an unread claim, what the model says on average of one with so many new words.
+        "entailment_odds": _log_odds(entailment) if belief else (1 - new_words) / 2,
+        "close_contradiction": contradiction * wording.nearness / (1 + wording.new_words),
+        "new_words": new_words,
+        "new_names": math.log1p(wording.new_names),
+        "new_number": float(wording.has_new_number),
+        "length": math.log1p(len(wording.terms)),
+        "claims": math.log(count),
+        # The evidence's own words with the opposite meaning. Among many claims, too often a misreading.
+        "refuted": float(is_reversed),
+        "whole": whole,
+        "whole_entailment": whole * entailment,
+        "whole_coverage": whole
+        * sum(t in passages.terms for t in wording.terms)
+        / max(1, len(wording.terms)),
+    }
 
 
 def _statement(claim: Claim, passages: Passages) -> str:

@@ -93,7 +93,7 @@ class LocalJudge:
             reason = "the answer makes no claim"
             return Finding(ask=GROUNDING, outcome="pass", reason=reason, decided_by="local", score=1.0)
 
-        fit = shipped_fit(inquiry.is_thorough)
+        fit = shipped_fit()
         readings = sorted(
             read_claims(inquiry, self._model), key=lambda reading: fit.support(reading.features)
         )

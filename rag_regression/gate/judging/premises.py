@@ -9,12 +9,14 @@ from typing import NamedTuple
 from rag_regression.inference.entailment import Inference, infer
 from rag_regression.text.claims import Claim, is_heading, leans_on_previous, plain
 from rag_regression.text.idf import idf_weights
-from rag_regression.text.quantities import in_same_units
+from rag_regression.text.negation import is_negator
+from rag_regression.text.quantities import conflicts, in_same_units, quantities
 from rag_regression.text.sentences import sentences
 from rag_regression.text.terms import phrases, terms
+from rag_regression.text.words import words
 
 _PREMISE_WORDS = 60
-_WIDE_PREMISE_WORDS = 150
+_WIDE_PREMISE_WORDS = 100
 _PIECE_WORDS = 60
 _TITLE_WORDS = 14
 _SHORT_SECTION_WORDS = 200
@@ -41,12 +43,12 @@ class Passages:
         heading: tuple[int, ...] = ()
         first = len(self._lines)
         for sentence in sentences(passage):
-            words = plain(sentence).split()
-            for start in range(0, len(words), _PIECE_WORDS):
-                text, here = " ".join(words[start : start + _PIECE_WORDS]), len(self._lines)
+            spoken = plain(sentence).split()
+            for start in range(0, len(spoken), _PIECE_WORDS):
+                text, here = " ".join(spoken[start : start + _PIECE_WORDS]), len(self._lines)
                 before = (here - 1,) if here > first and (start or leans_on_previous(text)) else ()
                 self._lines.append(_Line(text, terms(text), (*title, *heading, *before)))
-                if here == first and len(words) <= _TITLE_WORDS and text[-1] not in ".!":
+                if here == first and len(spoken) <= _TITLE_WORDS and text[-1] not in ".!":
                     title = (here,)
                 elif is_heading(sentence):
                     heading = (here,)
@@ -89,6 +91,12 @@ class Passages:
         line = max(self._lines, key=lambda line: len(said.intersection(line.terms)))
         return line.text, len(said.intersection(line.terms)) / max(1, len(said))
 
+    def opposes(self, statement: str) -> bool:
+        """Whether just one of it and the nearest sentence is negated, or they give different amounts."""
+        nearest = self.nearest(statement)[0]
+        negated = {any(map(is_negator, words(text))) for text in (statement, nearest)}
+        return len(negated) > 1 or conflicts(quantities(statement), quantities(nearest))
+
     def _covering(self, statement: str) -> set[int]:
         if self.is_short:
             return set(range(len(self._lines)))
@@ -111,7 +119,10 @@ class Passages:
         for _ in range(min(len(waiting), 6)):
             waiting.remove(best := max(waiting, key=gain))
             wider = {*chosen, best, *self._lines[best].context}
-            if chosen and len(self._join(wider).split()) > _PREMISE_WORDS:
+            # A sentence that shares one more word is mostly about something else, unless that is a number.
+            fresh = shared[best][0] - covered
+            adds_little = len(fresh) < 2 and not any(term[0].isdecimal() for term in fresh)
+            if chosen and (adds_little or len(self._join(wider).split()) > _PREMISE_WORDS):
                 continue
             chosen = wider
             covered.update(*(self._lines[number].terms for number in wider))
