@@ -162,7 +162,7 @@ def _subject(sentence: str) -> set[str]:
 
 def _amounts(text: str) -> Iterator[tuple[str, Quantity]]:
     """Each quantity as it is written. A range is one, and a count takes in what it counts."""
-    found = quantities(text)
+    found = list(quantities(text))
     while found:
         first = last = found.pop(0)
         if first.in_range and found:
