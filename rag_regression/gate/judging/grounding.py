@@ -96,7 +96,11 @@ def is_suspect(features: Features) -> bool:
 
 
 def _is_disputed(features: Features) -> bool:
-    return features["contradiction"] >= 0.5 or features["new_number"] > 0
+    """With no word of its own, an unconfirmed claim has rearranged the evidence's."""
+    is_rearranged = (
+        not features["new_words"] and features["entailment"] < _LEAST_ENTAILMENT * features["read"]
+    )
+    return is_rearranged or features["contradiction"] >= 0.5 or features["new_number"] > 0
 
 
 def read_claims(inquiry: JudgeRequest, model: str) -> list[ScoredClaim]:

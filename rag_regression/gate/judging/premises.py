@@ -119,9 +119,10 @@ class Passages:
         for _ in range(min(len(waiting), 6)):
             waiting.remove(best := max(waiting, key=gain))
             wider = {*chosen, best, *self._lines[best].context}
-            # A sentence that shares one more word is mostly about something else, unless that is a number.
-            fresh = shared[best][0] - covered
-            adds_little = len(fresh) < 2 and not any(term[0].isdecimal() for term in fresh)
+            # One more word is mostly shared by chance, unless it is a number or has the same neighbour.
+            fresh, own_pairs = shared[best][0] - covered, pairs.intersection(phrases(self._lines[best].terms))
+            is_telling = (one[0].isdecimal() or one in " ".join(own_pairs).split() for one in fresh)
+            adds_little = len(fresh) < 2 and not any(is_telling)
             if chosen and (adds_little or len(self._join(wider).split()) > _PREMISE_WORDS):
                 continue
             chosen = wider

@@ -10,6 +10,7 @@ from rag_regression.gate.grading import grade
 from rag_regression.gate.judging.chain import JudgeChain
 from rag_regression.gate.judging.facts import states_fact
 from rag_regression.gate.judging.local import LocalJudge
+from rag_regression.gate.judging.premises import passages_of
 from rag_regression.gate.judging.verdict import AnswerVerdict, JudgeRequest
 from rag_regression.gate.steps.judging import open_judge
 from rag_regression.settings.judge import JudgeSettings
@@ -98,6 +99,43 @@ def test_one_unsupported_claim_fails_and_is_pointed_at():
 def test_a_contradiction_fails_among_many_passages():
     others = [f"Report number {n} is mailed to its owner every week." for n in range(12)]
     assert verdict("Setup fees are refundable.", REFUNDS, *others).verdict == "fail"
+
+
+EXPORTS = (
+    "Exports run every night. An admin can pause an export. A paused export sends no files. "
+    "Files are named by date. Old files are never overwritten. Each file is compressed with gzip. "
+    "The download link stays valid for 48 hours. Only the owner can delete an export. "
+    "A failed export is retried twice. Its creator is told by email. "
+    "Exports do not count toward the API limit."
+)
+RETOLD = [
+    "Your exports run every night.",
+    "Each file is compressed with gzip, and is named by date.",
+    "A failed export is retried twice, and its creator is told by email.",
+    "An admin can pause an export, and a paused export sends no files.",
+    "The download link is valid for 48 hours.",
+]
+
+
+@pytest.mark.parametrize("is_thorough", [False, True])
+@pytest.mark.parametrize(
+    ("last", "passes"),
+    [
+        ("An export can be deleted only by the owner.", True),
+        ("According to passage 3, an export can be deleted only by the owner.", True),
+        ("Old files are always overwritten.", False),
+        ("Exports count toward the API limit.", False),
+    ],
+)
+def test_a_long_answer_passes_only_if_its_last_claim_holds_too(last, passes, is_thorough):
+    answer = " ".join([*RETOLD, last])
+    inquiry = JudgeRequest(question="", evidence=(EXPORTS,), answer=answer, is_thorough=is_thorough)
+    assert (JudgeChain([LocalJudge(MODEL)]).decide(inquiry).verdict.verdict == "pass") == passes
+
+
+def test_a_premise_leaves_out_sentences_that_only_share_a_word():
+    premise = passages_of((EXPORTS,)).premise("The owner can delete old exports at any time.")
+    assert premise == "Only the owner can delete an export."
 
 
 def test_a_table_is_read_cell_by_cell():
