@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import Any
 
 from rag_regression.errors import UserError
@@ -19,20 +19,19 @@ _BODIES = ("body", "description", "description_text")
 
 def read_articles(text: str, source: object, folder_locale: str | None) -> list[tuple[str, Document]]:
     """Each article with the time of its last edit. Other JSON, such as a sidebar, gives none."""
-    try:
-        records = [record for _, value in json_values(text, json.JSONDecoder()) for record in _records(value)]
-    except json.JSONDecodeError as error:
-        raise UserError(
-            f"{source} is not valid JSON: {error}. Export it again, or list it in `exclude` under [kb]."
-        ) from None
-    if not any(map(_is_article, records)):
-        return []
-    places = ((record, f"{source}, article {number}") for number, record in enumerate(records, start=1))
-    return [
-        _read_article(version, place, folder_locale)
-        for record, place in places
-        for version in _versions(record, place)
-    ]
+    return [_read_article(version, place, folder_locale) for version, place in _exported(text, source)]
+
+
+def export_of(
+    text: str, source: object, folder_locale: str | None, paths: Collection[str]
+) -> list[dict[str, Any]]:
+    """The same export with only these articles, and without their drafts, authors and votes."""
+    kept = []
+    for version, place in _exported(text, source):
+        path, article = _essentials(version, place, folder_locale)
+        if path in paths and not _read_article(version, place, folder_locale)[1].front_matter.is_draft:
+            kept.append({**article, "updated_at": version.get("updated_at")})
+    return kept
 
 
 def published_articles(record: object, source: str) -> Iterator[tuple[str, dict[str, Any], bool]]:
@@ -43,6 +42,20 @@ def published_articles(record: object, source: str) -> Iterator[tuple[str, dict[
         is_restricted = any(limits) or version.get("help_center_audience") not in _OPEN_AUDIENCES
         if article["body"] and not _is_draft(version):
             yield path, article, is_restricted
+
+
+def _exported(text: str, source: object) -> list[tuple[dict[str, Any], str]]:
+    """Each language of each article, with the words that locate it."""
+    try:
+        records = [record for _, value in json_values(text, json.JSONDecoder()) for record in _records(value)]
+    except json.JSONDecodeError as error:
+        raise UserError(
+            f"{source} is not valid JSON: {error}. Export it again, or list it in `exclude` under [kb]."
+        ) from None
+    if not any(map(_is_article, records)):
+        return []
+    places = ((record, f"{source}, article {number}") for number, record in enumerate(records, start=1))
+    return [(version, place) for record, place in places for version in _versions(record, place)]
 
 
 def _records(value: object) -> list[object]:

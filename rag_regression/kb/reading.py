@@ -1,6 +1,7 @@
 """A folder of articles, in any of the formats, to a knowledge base."""
 
 import hashlib
+import json
 import logging
 import os
 import re
@@ -84,22 +85,21 @@ def _listed_names(summary: Path) -> set[str]:
     return {name for link in links for name in unquote(link).split("/") if name.startswith(".")}
 
 
-def files_behind(kb: KnowledgeBase, path: Path, settings: KbSettings) -> dict[str, Path]:
-    """The files from which `kb` got an article or its redirects, without draft pages and unrelated JSON."""
-    published, files = set(kb.doc_ids), kb_files(path)
+def files_behind(kb: KnowledgeBase, path: Path, settings: KbSettings) -> Iterator[tuple[str, bytes]]:
+    """The files from which `kb` got an article or its redirects, less what it left out of them."""
+    from rag_regression.kb.helpdesk import export_of
 
-    def gives_an_article(name: str) -> bool:
-        if name.lower().endswith(JSON):
-            # Drafts too: a later page may unpublish what an earlier one has.
-            return bool(_read_file(name, files))
-        return _doc_id(name) in published
-
-    return {
-        name: file
-        for name, file in files.items()
-        if name in kb.included
-        or (not _is_excluded(name, settings) and (name == REDIRECTS_FILE or gives_an_article(name)))
-    }
+    published = set(kb.doc_ids)
+    for name, file in kb_files(path).items():
+        if name in kb.included:
+            yield name, read_bytes(file)
+        elif _is_excluded(name, settings):
+            continue
+        elif name.lower().endswith(JSON):
+            if articles := export_of(read_text(file), file, _folder_locale(name), published):
+                yield name, (json.dumps(articles, indent=1) + "\n").encode()
+        elif name == REDIRECTS_FILE or _doc_id(name) in published:
+            yield name, read_bytes(file)
 
 
 def content_hash(path: Path) -> str:
@@ -180,14 +180,16 @@ def _read_file(name: str, files: Mapping[str, Path]) -> list[tuple[str, Document
     file = files[name]
     suffix = file.suffix.lower()
     if suffix in JSON:
-        folder = name.rpartition("/")[0].rpartition("/")[2]
-        return read_articles(
-            read_text(file), file, folder if LOCALE.fullmatch(folder) and folder != "kb" else None
-        )
+        return read_articles(read_text(file), file, _folder_locale(name))
     text = read_text(file, MAX_ARTICLE_BYTES)
     if suffix in MARKDOWN:
         return [("", read_markdown(text, _doc_id(name), file, files))]
     return [("", read_html(text, _doc_id(name), file))]
+
+
+def _folder_locale(name: str) -> str | None:
+    folder = name.rpartition("/")[0].rpartition("/")[2]
+    return folder if LOCALE.fullmatch(folder) and folder != "kb" else None
 
 
 def _doc_id(name: str) -> str:

@@ -3,6 +3,7 @@
 import os
 import re
 import shutil
+from collections.abc import Iterable
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -10,7 +11,7 @@ from filelock import FileLock
 
 from rag_regression.cases.releases import release_order
 from rag_regression.errors import UserError
-from rag_regression.files import read_bytes, write_file
+from rag_regression.files import write_file
 from rag_regression.kb.knowledge_base import KnowledgeBase
 from rag_regression.kb.reading import content_hash, files_behind, read_kb
 from rag_regression.kb.steps.releases import check_release_name, list_releases, load_release, release_hash
@@ -91,12 +92,12 @@ def _next_name(releases: list[str]) -> str:
     return f"{releases[-1]}_2"
 
 
-def _copy(files: dict[str, Path], releases: Path, name: str) -> None:
+def _copy(files: Iterable[tuple[str, bytes]], releases: Path, name: str) -> None:
     # Hidden until it is whole, so that neither the sensor nor a run sees half a release.
     draft = releases / ".snapshot"
     shutil.rmtree(draft, ignore_errors=True)
-    for relative, file in files.items():
-        write_file(draft / relative, read_bytes(file))
+    for relative, content in files:
+        write_file(draft / relative, content)
     try:
         os.rename(draft, releases / name)
     except OSError as error:

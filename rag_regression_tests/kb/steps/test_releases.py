@@ -145,3 +145,25 @@ def test_a_snapshot_copies_nothing_but_articles_into_the_committed_folder(cli, m
     assert "set `base_url`" in first.err
     assert (again.out, "Nothing is new" in again.err) == (first.out, True)
     assert "By card." in cli("kb", "chunks", "--project", project.root).out
+
+
+def test_a_snapshot_of_an_export_holds_no_draft_excluded_article_or_author(cli, make_project):
+    project = make_project('[kb]\nexclude = ["fr/3"]')
+    articles = [
+        {"id": 1, "title": "Pay", "body": "By card.", "updated_at": "2026-02", "author": "ada@mail.example"},
+        {"id": 1, "title": "Pay", "body": "By cheque.", "updated_at": "2026-01"},
+        {"id": 2, "title": "Launch", "body": "Unpublished.", "draft": True},
+        {"id": 3, "title": "Margins", "body": "For staff."},
+        {"id": 4, "title": "Old", "body": "Withdrawn.", "updated_at": "2026-01"},
+    ]
+    later = [{"id": 4, "title": "Old", "body": "Withdrawn.", "updated_at": "2026-02", "draft": True}]
+    files = {"fr/1.json": json.dumps({"articles": articles}), "fr/2.json": json.dumps(later)}
+    source = make_project(files=files, name="source").root
+
+    release = cli("kb", "snapshot", source, "--project", project.root).out.strip()
+
+    copied = "".join(file.read_text() for file in project.paths.kb.rglob("*.json"))
+    assert not [word for word in ("ada@", "Unpublished", "staff", "Withdrawn") if word in copied]
+    assert [(chunk.id, chunk.body) for chunk in load_release(project, release).chunks] == [
+        ("fr/1#top", "By card.")
+    ]
