@@ -53,14 +53,15 @@ class _ChunkPairing:
 
     def __init__(self, old: Sequence[Chunk], new: Sequence[Chunk], vocabulary: Vocabulary) -> None:
         self._old, self._new = old, new
-        was, now = ([vocabulary.stems(chunk.body) for chunk in side] for side in (old, new))
+        said = [[(chunk.id, chunk.body) for chunk in side] for side in (old, new)]
+        was, now = ([vocabulary.stems(body) for _, body in side] for side in said)
         self._words, self._phrases = Overlap(was, now, runs=(1, 2)), Overlap(was, now, runs=(3,))
         self._headings = Overlap(
             *([vocabulary.stems(c.heading_path[-1]) for c in side] for side in (old, new))
         )
-        bodies = {(chunk.id, chunk.body) for chunk in old}
+        bodies = set(said[0])
         # A chunk that stands as it stood took in nothing, however like a removed one it is.
-        self._untouched = np.array([(chunk.id, chunk.body) in bodies for chunk in new])
+        self._untouched = np.array([chunk in bodies for chunk in said[1]])
         self._was, self._now = _Names.of(old, vocabulary), _Names.of(new, vocabulary)
 
     def match(

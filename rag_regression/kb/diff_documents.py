@@ -57,7 +57,8 @@ class _Profile:
     def words(self, vocabulary: Vocabulary) -> Text:
         said = vocabulary.whole(())
         for headings, body in self.text:
-            said += vocabulary.stems(headings[-1] if headings else "") + vocabulary.stems(body)
+            said += vocabulary.stems(headings[-1] if headings else "")
+            said += vocabulary.stems(body)
         return said
 
     def headings(self, vocabulary: Vocabulary) -> Text:

@@ -25,7 +25,7 @@ Features = NDArray[np.int32]
 # A text's words, or any other features, each as a number above zero.
 Text: TypeAlias = "array[int]"
 
-_PAIRS_AT_ONCE = 20_000
+_PAIRS_AT_ONCE = 8000
 # Any odd number with well-mixed bits makes one number of a run of words.
 _MIX = np.uint64(0x9E3779B97F4A7C15)
 

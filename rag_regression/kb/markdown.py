@@ -73,7 +73,7 @@ def read_markdown(
 
 
 def _without_comments(body: str) -> str:
-    return _COMMENT.replace(body, lambda _: "")
+    return _COMMENT.replace(body, lambda _: "") if "{" in body else body
 
 
 def _prepared(body: str) -> str:

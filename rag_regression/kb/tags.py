@@ -97,7 +97,7 @@ class ProsePattern:
 
     def __init__(self, pattern: str, *signs: str) -> None:
         self._signs = [re.compile(sign).search for sign in signs]
-        self._or_code = re.compile(f"{_CODE}|(?P<wanted>{pattern})|{_WORDS}", re.MULTILINE)
+        self._pattern = pattern
 
     def find(self, text: str) -> Iterator[re.Match[str]]:
         found = self._or_code.finditer(text) if self._may_be_in(text) else ()
@@ -107,6 +107,10 @@ class ProsePattern:
         if not self._may_be_in(text):
             return text
         return self._or_code.sub(lambda match: replacement(match) if match["wanted"] else match[0], text)
+
+    @cached_property
+    def _or_code(self) -> re.Pattern[str]:
+        return re.compile(f"{_CODE}|(?P<wanted>{self._pattern})|{_WORDS}", re.MULTILINE)
 
     def _may_be_in(self, text: str) -> bool:
         return any(search(text) for search in self._signs)
