@@ -103,16 +103,24 @@ class ExpectationFinder:
     def link_sureness(self, candidate: Candidate, vector: Vectors) -> float | None:
         """From 0 to 1, how surely the agent's best link tells what a right answer says.
 
-        None if there is no link, or it was made in passing, such as to how to start in safe mode.
+        Agents also link in passing, such as to how to start in safe mode. None if there is no link, or if
+        beside such a link the reply follows some article: only the ticket's expectation can tell then.
         """
         fits = self._link_fits(candidate, vector)
         if max(fits.values(), default=0) < _ON_TOPIC:
-            return None
+            return None if not fits or self._follows_an_article(candidate) else 0
         id_ = max(fits, key=fits.__getitem__)
         passages = self._passages.ranked(doc_id_of(id_), vector, candidate.resolution)
         precedent = self._precedent(candidate, id_, vector)
         link = Link(id_, fits[id_], self._backed(candidate, id_), precedent, passages)
         return self._sureness.of_link(candidate, vector, link)
+
+    def _follows_an_article(self, candidate: Candidate) -> bool:
+        if is_short_reply(candidate.resolution):
+            return False
+        said = dict.fromkeys(self.index.query_terms(without_links(candidate.resolution)), 1)
+        closest = self._kb.chunks[int(self.index.wording.passages.scores(said).argmax())]
+        return self._backed(candidate, closest.doc_id) >= _PARTLY_BACKED
 
     def _precedent(self, candidate: Candidate, id_: str, vector: Vectors) -> float:
         return self._suggester.precedent(candidate.ticket, candidate.ref, candidate.question, vector, id_)

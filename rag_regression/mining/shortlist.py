@@ -11,7 +11,6 @@ from rag_regression.inference.embeddings import Vectors
 from rag_regression.kb.ids import covers
 from rag_regression.mining.candidate import Candidate
 from rag_regression.mining.clusters import centres, duplicate_clusters
-from rag_regression.mining.facts import is_short_reply
 from rag_regression.mining.routing import reason_to_hand_over
 from rag_regression.mining.scoring import MAX_DOUBLINGS, reasons_in_words
 from rag_regression.mining.selection import SAME_WORDING, Mask, TicketSelection
@@ -95,18 +94,13 @@ class Shortlist:
         return sorted(first.values(), key=lambda row: (-self.cluster_tickets[row], row))[:count]
 
     def unsure(self, sureness: Sequence[float | None]) -> Mask:
-        """The tickets with no answer, or with a link that is no sure one.
-
-        Beside a link that was made in passing, a full reply may lead to another article.
-        """
-
-        def is_unsure(candidate: Candidate, sure: float | None) -> bool:
-            if not candidate.linked_ids:
-                return not candidate.is_answered
-            return is_short_reply(candidate.resolution) if sure is None else sure < _SURE_FROM
-
-        pairs = zip(self.candidates, sureness, strict=True)
-        return np.array([is_unsure(c, sure) and not c.involves_assistant for c, sure in pairs])
+        """The tickets with no answer, or with a link that is no sure one."""
+        return np.array(
+            [
+                not c.involves_assistant and (not c.is_answered if sure is None else sure < _SURE_FROM)
+                for c, sure in zip(self.candidates, sureness, strict=True)
+            ]
+        )
 
     def selection(self, budget: int, left_out: Mask, sureness: Sequence[float | None]) -> TicketSelection:
         """`sureness` is that of each ticket's link."""
