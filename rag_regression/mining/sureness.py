@@ -40,7 +40,9 @@ _CHECKLIST_CHANCES = (0.3, 0.4)
 # What the agent's anchor adds to a passage's lead.
 _ANCHOR_LEAD = 0.1
 # What is left of the sureness for each of these faults.
-_ASKED_BACK, _SEVERAL_LINKS, _NO_FIX, _UNCLEAR = 0.4, 0.7, 0.5, 0.5
+_ASKED_BACK, _SEVERAL_LINKS, _NO_FIX, _UNCLEAR, _OTHER_FIX = 0.4, 0.7, 0.5, 0.5, 0.5
+# Such as a server's name or a version.
+_EXACT_VALUE = re.compile(r"\b\w+(?:\.\w+){2,}")
 
 
 def asks_for_details(reply: str) -> bool:
@@ -103,9 +105,15 @@ class Sureness:
             * np.interp(unbacked, _UNBACKED_TERMS, (1, 0.8))
             * np.interp(len(candidate.question.split()), _QUESTION_WORDS, (1, 0.8))
             * (1 if stands_alone(candidate.question) else _UNCLEAR)
+            * (_OTHER_FIX if self._adds_a_value(candidate.resolution, link.id) else 1)
             * (_ASKED_BACK if asks_for_details(candidate.resolution) else 1)
             * (_SEVERAL_LINKS if len(set(map(doc_id_of, candidate.linked_ids))) > 1 else 1)
         )
+
+    def _adds_a_value(self, reply: str, id_: str) -> bool:
+        """Then the fix is the agent's, and no reference from the article would hold it."""
+        values = [value for one in reply_statements(reply) for value in _EXACT_VALUE.findall(one.text)]
+        return any(value not in self._index.kb.text_of(doc_id_of(id_)) for value in values)
 
     def heading_fit(self, id_: str, vector: Vectors) -> float:
         """The cosine between the question and the closest heading."""

@@ -221,6 +221,8 @@ def test_words_that_only_lead_up_to_a_link_are_no_reference(make_project):
     [
         ({"body": "Why is my shop so slow in the evening?", "resolution": LINK}, True),
         ({"body": "Can I invite a colleague to share it?"}, True),
+        ({"body": INSECURE["body"], "resolution": f"The right server is ns2.shop.example. {LINK}"}, True),
+        ({"body": INSECURE["body"], "resolution": LINK}, False),
         ({"body": "Why does my certificate fail as in the attached picture?", "resolution": LINK}, True),
         ({"body": "Why is my shop so slow?", "resolution": LINK, "assistant_answer": "It is busy."}, False),
     ],
