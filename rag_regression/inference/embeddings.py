@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 from tokenizers import Tokenizer, Truncation
 
-from rag_regression.inference.models import model_file, open_session
+from rag_regression.inference.models import loading, model_file, open_session
 from rag_regression.settings.kb import EmbeddingSettings
 
 Vectors = NDArray[np.float32]
@@ -93,7 +93,8 @@ def shorten(text: str) -> str:
 
 def load_embedder(settings: EmbeddingSettings) -> LocalEmbedder:
     """The local model, whether or not an endpoint is set: nothing given to it leaves the machine."""
-    return _load_local(settings.model)
+    with loading:
+        return _load_local(settings.model)
 
 
 _load_local = cache(LocalEmbedder)

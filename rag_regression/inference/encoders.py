@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import threading
 from collections.abc import Mapping, Sequence
 from functools import cache
 from pathlib import Path
@@ -16,11 +15,10 @@ from tokenizers import CompiledTokenizer, Tokenizer, models, normalizers, pre_to
 
 from rag_regression.errors import UserError
 from rag_regression.files import read_text, write_file
-from rag_regression.inference.models import model_file, open_session
+from rag_regression.inference.models import loading, model_file, open_session
 
 # Raise it with any change to what `assemble` writes, so that cached graphs are built again.
-_GRAPH_VERSION = 3
-_loading = threading.Lock()
+_GRAPH_VERSION = 4
 
 
 class Encoder:
@@ -49,7 +47,7 @@ class Encoder:
 
 def load_encoder(name_or_folder: str) -> Encoder:
     """A Hugging Face model, or one in a folder. The first use on a machine builds and caches its graph."""
-    with _loading:
+    with loading:
         return _cached_encoder(name_or_folder)
 
 

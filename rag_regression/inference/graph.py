@@ -14,7 +14,7 @@ Floats = NDArray[np.float32]
 _RUNTIME = "com.microsoft"
 # Larger weights overflow in x86's quickest product, and the runtime then takes a slower one.
 _LARGEST_WEIGHT = 64
-_MIXED_TOGETHER = 128
+_MIXED_TOGETHER = 64
 
 
 class Graph:

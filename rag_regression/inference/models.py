@@ -1,5 +1,6 @@
 """Finding a model's files, by Hugging Face name or in a folder, and running its graph."""
 
+import threading
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -14,6 +15,8 @@ REVISIONS = {
     "dslim/bert-base-NER-uncased": "301540b48433e31000058882c971ddd7bc726547",
 }
 _SLOWER_WHEN_FUSED = ["SkipLayerNormFusion"]
+# Held while a model loads, so that threads that want it at once share one.
+loading = threading.Lock()
 
 
 def model_file(model: str, names: Sequence[str]) -> Path:

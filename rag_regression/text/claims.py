@@ -32,7 +32,8 @@ _ATTRIBUTION = re.compile(
 )
 _NAMES_A_SOURCE = re.compile(SOURCE_NOUN)
 _LINK = re.compile(r"!?\[([^\[\]]*)\]\([^()\s]*\)")
-_PATH = r"[^\s\[\]()]*(?:\.md|#|://)[^\s\[\]()]*"
+# In quotation marks, it is an argument of some command.
+_PATH = r'[^\s\[\]()"]*(?:\.md|#|://)[^\s\[\]()"]*'
 _CITATION = re.compile(rf"(?i:{CITATION_MARK.pattern})|\[\d{{1,2}}\]|[\[(](?:[Ss]ources?: ?)?{_PATH}[\])]")
 _MARKUP = re.compile(r"\*+|`+|^#+ |^> ")
 _MAY_BE_MARKED = re.compile(r"[\[(【#$*`>]")

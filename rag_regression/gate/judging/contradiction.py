@@ -2,8 +2,9 @@
 
 from typing import NamedTuple
 
+from rag_regression.gate.judging.grounding import read_claims
 from rag_regression.gate.judging.premises import Passages, passages_of
-from rag_regression.gate.judging.verdict import JudgeRequest
+from rag_regression.gate.judging.verdict import GROUNDING, JudgeRequest
 from rag_regression.gate.overlap import overlaps
 from rag_regression.inference.entailment import infer
 from rag_regression.text.claims import Claim, claims_of, yes_or_no
@@ -19,6 +20,7 @@ _WORTH_A_SECOND_LOOK = 0.3
 _BORNE_OUT = 0.8
 _SURE_OF_A_VERDICT = 0.75
 _ON_SUBJECT = 0.4
+_NEAR_THE_SUBJECT = 0.2
 _FEW_TERMS = 6
 # How many claims of a long answer the model reads: for an ordinary case, and for a critical one.
 _MOST_CLAIMS = {False: 1, True: 12}
@@ -40,11 +42,8 @@ def contradiction(request: JudgeRequest, model: str) -> Doubt:
         return verdict
     is_brief = len(claims) <= _BRIEF_CLAIMS
     own = [claim for claim in dict.fromkeys(claims) if _may_contradict(claim, section, request)]
-    if is_brief:
-        chosen = [claim for claim in own if not _is_grounded(request, section, claim, model)]
-    else:
-        chosen = _most_suspect(request, section, own)
-    if not chosen:
+    suspects = own if is_brief else _most_suspect(request, section, own)
+    if not (chosen := [claim for claim in suspects if not _is_grounded(request, section, claim, model)]):
         return Doubt()
     chance, worst = max((section.infer(claim.in_full, model).contradiction, claim) for claim in chosen)
     at = claims.index(worst)
@@ -73,9 +72,9 @@ def wrong_verdict(request: JudgeRequest, passages: Passages, model: str) -> Doub
 def _may_contradict(claim: Claim, section: Passages, request: JudgeRequest) -> bool:
     """Not if it shares no subject with the section, or only quotes a passage that does not oppose it."""
     said = set(terms(claim.in_full))
-    if not said or section.quotes(claim) or (len(said) > _FEW_TERMS and said.isdisjoint(section.terms)):
-        return False
     share = section.nearest(claim.statement)[1]
+    if not said or section.quotes(claim) or (len(said) > _FEW_TERMS and share < _NEAR_THE_SUBJECT):
+        return False
     opposes = share >= _ON_SUBJECT and section.opposes(claim.statement)
     return opposes or not passages_of(request.evidence).quotes(claim)
 
@@ -92,9 +91,10 @@ def _most_suspect(request: JudgeRequest, section: Passages, claims: list[Claim])
 
 def _is_grounded(request: JudgeRequest, section: Passages, claim: Claim, model: str) -> bool:
     """Whether the reading that grounding makes in any case leaves no room for a contradiction."""
-    if not request.evidence or claim.in_full != claim.statement or section.opposes(claim.statement):
+    if GROUNDING not in request.asks or claim.in_full != claim.statement or section.opposes(claim.statement):
         return False
-    return passages_of(request.evidence).infer(claim.statement, model).entailment >= _BORNE_OUT
+    readings = read_claims(request, model) if request.evidence else ()
+    return any(one.claim == claim and one.features["entailment"] >= _BORNE_OUT for one in readings)
 
 
 def _is_about_something_else(request: JudgeRequest, section: Passages, claim: Claim, model: str) -> bool:

@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Mapping, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from importlib.resources import files
 from typing import NamedTuple
 
@@ -26,6 +26,10 @@ _LEAST_ENTAILMENT = 0.25
 _REFUTED_ABOVE = 0.95
 _REFUTED_SUPPORT = 0.3
 _BRIEF_CLAIMS = 3
+# Of a longer answer's claims.
+_ALWAYS_READ = 2
+# With so many new words, the model confirms one claim in ten.
+_SELDOM_CONFIRMED_FROM = 7
 # Stemming leaves "refundable" and "refunds" apart, and their first letters do not.
 _ROOT_LETTERS = 5
 _SOURCE = re.compile(rf"\b{SOURCE}\b", re.IGNORECASE)
@@ -52,16 +56,10 @@ class Fit(BaseModel):
         if self.score(claims) <= self.fail_below and min(map(self.support, claims)) <= self.claim_fails_below:
             return "fail"
         is_believed = sum(claim["entailment"] for claim in claims) >= len(claims) / 2
-        return "pass" if is_believed and self.may_pass(claims, len(claims)) else "unknown"
-
-    def may_pass(self, claims: Sequence[Features], count: int) -> bool:
-        """Whether these of an answer's `count` claims leave a pass open, however well their words overlap."""
         # A true claim is often worded too freely for the model to confirm.
-        is_mostly_confirmed = sum(map(is_suspect, claims)) <= count / 3
+        is_doubted = sum(map(is_suspect, claims)) > len(claims) / 3 or any(map(_is_disputed, claims))
         return (
-            is_mostly_confirmed
-            and not any(map(_is_disputed, claims))
-            and self.score(claims) >= self.pass_above
+            "pass" if is_believed and not is_doubted and self.score(claims) >= self.pass_above else "unknown"
         )
 
 
@@ -103,21 +101,30 @@ def _is_disputed(features: Features) -> bool:
     return is_rearranged or features["contradiction"] >= 0.5 or features["new_number"] > 0
 
 
-def read_claims(inquiry: JudgeRequest, model: str) -> list[ScoredClaim]:
+@lru_cache(maxsize=64)
+def read_claims(inquiry: JudgeRequest, model: str) -> tuple[ScoredClaim, ...]:
     """Each claim that is not a quotation of the evidence. A quotation needs no model."""
     passages = passages_of(inquiry.evidence)
     claims = [c for c in dict.fromkeys(claims_of(inquiry.answer, inquiry.question)) if not passages.quotes(c)]
     known = {term[:_ROOT_LETTERS] for term in (*passages.terms, *terms(inquiry.question))}
     wordings = {claim: _wording(claim, passages, known, inquiry.question) for claim in claims}
-    may_pass = not any(wording.has_new_number for wording in wordings.values())
-    scored: list[ScoredClaim] = []
-    for claim in sorted(claims, key=lambda claim: -wordings[claim].suspicion):
+    claims.sort(key=lambda claim: -wordings[claim].suspicion)
+
+    def features(claim: Claim, belief: Inference | None) -> Features:
+        return _features(wordings[claim], belief, passages, len(claims))
+
+    # As if the model had confirmed each claim, until it is read.
+    hoped = [features(claim, Inference(1, 0, 0)) for claim in claims]
+    may_pass = True
+    for at, claim in enumerate(claims):
         # Past the first few, the model reads on only while the answer could still pass.
-        is_read = inquiry.is_thorough or len(scored) < _BRIEF_CLAIMS or may_pass
-        belief = _belief(claim, wordings[claim], passages, inquiry, model) if is_read else None
-        scored.append(ScoredClaim(claim, _features(wordings[claim], belief, passages, len(claims))))
-        may_pass = may_pass and shipped_fit().may_pass([one.features for one in scored], len(claims))
-    return scored
+        may_pass = may_pass and shipped_fit().decide(hoped) == "pass"
+        is_telling = at < _ALWAYS_READ and wordings[claim].new_words < _SELDOM_CONFIRMED_FROM
+        is_read = inquiry.is_thorough or len(claims) <= _BRIEF_CLAIMS or is_telling or may_pass
+        hoped[at] = features(
+            claim, _belief(claim, wordings[claim], passages, inquiry, model) if is_read else None
+        )
+    return tuple(map(ScoredClaim, claims, hoped))
 
 
 def _wording(claim: Claim, passages: Passages, known: set[str], question: str) -> _Wording:

@@ -13,7 +13,7 @@ from rag_regression.text.negation import is_negator
 from rag_regression.text.quantities import conflicts, in_same_units, quantities
 from rag_regression.text.sentences import sentences
 from rag_regression.text.terms import phrases, terms
-from rag_regression.text.words import words
+from rag_regression.text.words import NAME, words
 
 _PREMISE_WORDS = 60
 _WIDE_PREMISE_WORDS = 100
@@ -32,6 +32,7 @@ class _Line(NamedTuple):
 class Passages:
     def __init__(self, passages: Sequence[str]) -> None:
         self._lines: list[_Line] = []
+        self._titles: set[int] = set()
         for passage in passages:
             self._add(passage)
         self.text = " ".join(line.text for line in self._lines)
@@ -50,6 +51,7 @@ class Passages:
                 self._lines.append(_Line(text, terms(text), (*title, *heading, *before)))
                 if here == first and len(spoken) <= _TITLE_WORDS and text[-1] not in ".!":
                     title = (here,)
+                    self._titles.add(here)
                 elif is_heading(sentence):
                     heading = (here,)
 
@@ -129,7 +131,15 @@ class Passages:
             covered.update(*(self._lines[number].terms for number in wider))
             if covered.issuperset(said):
                 break
-        return chosen
+        return chosen - self._idle_titles(statement, chosen)
+
+    def _idle_titles(self, statement: str, chosen: set[int]) -> set[int]:
+        """A title matters if it has a word of the statement, or may show that a name is another's."""
+        titles = chosen & self._titles
+        missing = set(terms(statement)).difference(*(self._lines[number].terms for number in chosen - titles))
+        if titles == chosen or not missing.isdisjoint(terms(" ".join(NAME.findall(statement)))):
+            return set()
+        return {number for number in titles if missing.isdisjoint(self._lines[number].terms)}
 
     def windows(self) -> list[str]:
         """The whole text in overlapping runs of sentences."""

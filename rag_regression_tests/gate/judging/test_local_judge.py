@@ -252,3 +252,10 @@ def test_a_bad_row_is_named(tmp_path, cli):
     done = cli("judge", file, "--project", tmp_path)
     assert (done.code, done.out) == (2, "")
     assert "line 2: 'evidence' is required" in done.err
+
+
+def test_an_address_inside_a_command_is_no_citation():
+    command = 'Run open("app://reset/dialog") in the console.'
+    assert [claim.statement for claim in claims_of(f"{command[:-1]} (https://help.example.com/reset).")] == [
+        command
+    ]
