@@ -1,7 +1,7 @@
 """The passage of an article that answers a question, for when the agent's reply is little but a link."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import chain
@@ -22,6 +22,7 @@ _LEAST_CHECKS, _MOST_CHECKS = 3, 12
 _TELLING_TERMS = 8
 _NUMBER = r"(?:step )?\d+[.:] "
 _SPECIAL_CASE = re.compile(r"\b(?:alternative|other (?:ways|methods)|advanced|see also)\b", re.IGNORECASE)
+_DEFERS = re.compile(r"\b(?:method|way)s? (?:described )?above\b|\b(?:last resort|if all else fails)\b", re.I)
 _POINTS_BACK = re.compile(r"\b(?:these|those)\b")
 _CHECK = r"(?:check|verify|ensure|make sure)\b"
 
@@ -35,18 +36,21 @@ class Passage:
     # Its chunks, as rows of the index.
     rows: tuple[int, ...]
     is_checklist: bool = False
-    # It stands under the title, before other sections.
+    # It stands under a heading that has sections of its own.
     is_introduction: bool = False
 
     @property
     def is_special(self) -> bool:
-        """Whether its heading says that it is not the usual way."""
-        return bool(_SPECIAL_CASE.search(self.headings[-1]))
+        """Whether its heading or its opening says that it is not the usual way."""
+        opening = " ".join(point.text for point in self.points[:_OPENING])
+        return bool(_SPECIAL_CASE.search(self.headings[-1]) or _DEFERS.search(opening))
 
     @property
     def has_fix(self) -> bool:
-        """Most introductions have some sentence that sounds like a step."""
-        return _steps(self.points[:_OPENING]) > 1 if self.is_introduction else _steps(self.points) > 0
+        """Most introductions have some sentence that sounds like a step. Only an article's may be the fix."""
+        if self.is_introduction:
+            return len(self.headings) == 1 and _steps(self.points[:_OPENING]) > 1
+        return _steps(self.points) > 0
 
 
 class PassageFinder:
@@ -61,7 +65,7 @@ class PassageFinder:
             return []
         by_heading = self._index.embedder.embed([one.headings[-1] for one in found]) @ question
         # An introduction stands under the title, which fits every question on the article.
-        by_heading[[one.is_introduction for one in found]] = np.median(by_heading)
+        by_heading[[one.is_introduction and len(one.headings) == 1 for one in found]] = np.median(by_heading)
         told = reply_statements(reply)
         # A passing remark shares its few words with any section.
         is_telling = sum(len(one.terms) for one in told) >= _TELLING_TERMS
@@ -88,7 +92,9 @@ class PassageFinder:
         rows: dict[str, list[int]] = {}
         for row in np.flatnonzero(index.article_of == index.article_numbers[doc_id]).tolist():
             rows.setdefault(section_id_of(index.kb.chunks[row].id), []).append(row)
-        sections = [self._section(id_, own, has_parts=len(rows) > 1) for id_, own in rows.items()]
+        paths = [index.kb.chunks[own[0]].heading_path for own in rows.values()]
+        parents = {path[:depth] for path in paths for depth in range(len(path))}
+        sections = [self._section(id_, own, parents) for id_, own in rows.items()]
         for parent in dict.fromkeys(section.headings[:-1] for section in sections):
             parts = [section for section in sections if section.headings[:-1] == parent]
             if parent and (checks := _checklist(parts)):
@@ -97,13 +103,13 @@ class PassageFinder:
                 )
         yield from (section for section in sections if section.points)
 
-    def _section(self, id_: str, rows: Sequence[int], *, has_parts: bool) -> Passage:
+    def _section(self, id_: str, rows: Sequence[int], parents: Collection[tuple[str, ...]]) -> Passage:
         """A heading may be all that says what to do."""
         points, path = tuple(self._backing.statements(id_)), self._index.kb.chunks[rows[0]].heading_path
         heading = _as_step(path[-1])
         if points and heading and not _steps(points):
             points = (heading, *points)
-        return Passage(id_, path, points, tuple(rows), is_introduction=has_parts and len(path) == 1)
+        return Passage(id_, path, points, tuple(rows), is_introduction=path in parents)
 
 
 def _steps(points: Sequence[Statement]) -> int:

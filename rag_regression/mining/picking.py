@@ -21,7 +21,7 @@ _LINKED_DOUBT_SHARE = 0.25
 # expected as a whole holds more answers than a section does.
 _SAME_TEST, _SAME_TEST_OF_AN_ARTICLE = 0.6, 0.7
 _NARROW_SECTIONS = 3
-_CASES_A_SECTION, _CASES_AN_ARTICLE = 6, 12
+_CASES_A_SECTION, _CASES_AN_ARTICLE = 3, 6
 
 
 @dataclass(frozen=True)

@@ -54,7 +54,10 @@ class ReferenceWriter:
         A long reply that goes its own way leaves mere scraps, once only what the article backs is kept.
         """
         known = self._backing.statements(evidence)
-        tells = any(one in known or INSTRUCTS.search(one.text) or quantities(one.text) for one in points)
+        tells = any(one in known or quantities(one.text) for one in points)
+        # One "you can" says that there is a way, and the link says which.
+        steps = [step[0].lower() for one in points for step in INSTRUCTS.finditer(one.text)]
+        tells |= len(steps) > 1 or any("you can" not in step for step in steps)
         return tells and (
             is_short_reply(reply) or self._backing.of_all(reply_statements(reply), evidence) >= _BACKED
         )

@@ -46,8 +46,9 @@ _EXACT_VALUE = re.compile(r"\b\w+(?:\.\w+){2,}")
 
 
 def asks_for_details(reply: str) -> bool:
-    asked = any(map(_ASKS_FOR_DETAILS.match, sentences(without_links(reply))))
-    return asked or bool(DIAGNOSES.search(reply))
+    said = sentences(without_links(reply))
+    only_asks = bool(said) and all(one.endswith("?") for one in said)
+    return only_asks or any(map(_ASKS_FOR_DETAILS.match, said)) or bool(DIAGNOSES.search(reply))
 
 
 @dataclass(frozen=True)

@@ -75,6 +75,7 @@ _HANDS_ON = re.compile(
     r"(?:escalat|transfer|(?:hand|pass)(?:ing|ed)? (?:you|this|your)|(?:connect|put)(?:t?ing)? you|forward)",
 )
 _OF_ITSELF = re.compile(r"\b(?:i|me|my)\b")
+_QUOTED = re.compile(r'["“][^"“”]{1,80}["”]')
 _OPINION = re.compile(
     r"\b(?:think|believe|guess that|suspect|expect|assume|recommend|suggest|worry|can (?:confirm|say|tell)|"
     r"see (?:any|a|no|why|that)|(?:would|'d) say|assure|guarantee|promise|enough|"
@@ -127,8 +128,9 @@ def explains_silence(clause: str) -> bool:
 
 
 def speaks_of_itself(text: str) -> bool:
-    """Other than to give an opinion."""
-    return bool(_OF_ITSELF.search(text.lower())) and not _OPINION.search(text.lower())
+    """Other than to give an opinion, or to quote a label such as "Keep me signed in"."""
+    text = _QUOTED.sub("", text.lower())
+    return bool(_OF_ITSELF.search(text)) and not _OPINION.search(text)
 
 
 def is_error_message(answer: str) -> bool:

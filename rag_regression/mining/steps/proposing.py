@@ -99,7 +99,6 @@ def _mine(
         abstentions=sum(proposal.kind == "abstention" for proposal in proposals),
         knowledge_gaps=sum(proposal.kind == "knowledge_gap" for proposal in proposals),
         already_covered=sum(outcome.outcome == "covered" for outcome in outcomes),
-        held_back=sum(outcome.reason == "unsure" for outcome in outcomes),
         llm_failures=run.drafter.llm_failures if run else 0,
         set_aside=Counter(str(o.reason) for o in outcomes if o.outcome == "set_aside"),
         categories=run.categories() if run else {},

@@ -29,6 +29,7 @@ from rag_regression.text.words import words
 
 _CLUSTERS_EXAMINED = 40
 _CLUSTERS_REPORTED = 10
+_UNSURE = "Check what is expected: the ticket does not make plain which passage answers it"
 
 
 class MiningRun:
@@ -60,10 +61,9 @@ class MiningRun:
         self._drafts: dict[int, Proposal] = {}
         self._blank: set[int] = set()
         self._flawed: dict[int, Proposal] = {}
-        self._holds_back = False
 
     def propose(self, top: int, seen_until: datetime | None) -> list[Proposal]:
-        """Fill the queue up to `top`, with unsure tickets only if the sure ones leave half of it empty.
+        """Fill the queue up to `top`, with unsure tickets only when no sure one is left.
 
         A new ticket that beats half of the queue gets in even if it is full.
         """
@@ -75,12 +75,9 @@ class MiningRun:
         self._picker.unsure |= self._shortlist.unsure(sureness)
         room, every = top - len(self._open), np.ones(len(sureness), dtype=bool)
         self._draft(selection, room, every, only_sure=True)
-        if 2 * (len(self._open) + len(self._drafts)) <= top:
-            for row, proposal in list(self._flawed.items())[: room - len(self._drafts)]:
-                self._keep(row, proposal)
-            self._draft(selection, room, every)
-        else:
-            self._holds_back = len(self._drafts) < room
+        for row, proposal in list(self._flawed.items())[: max(0, room - len(self._drafts))]:
+            self._keep(row, proposal)
+        self._draft(selection, room, every)
         if self._open and seen_until:
             is_new = np.array([c.scored.ingested_at > seen_until for c in self._shortlist.candidates])
             outranks = self._shortlist.scores.round(2) > median(p.score for p in self._open)
@@ -164,7 +161,10 @@ class MiningRun:
             self._picker.repeats.add(row)
         else:
             self._asked.add(_asking(proposal.case))
-            self._drafts[row] = proposal
+            is_unexplained = self._picker.unsure[row] and not proposal.doubts
+            self._drafts[row] = (
+                proposal.model_copy(update={"doubts": (_UNSURE,)}) if is_unexplained else proposal
+            )
 
     def _outcome(self, row: int) -> tuple[str, str | None]:
         if row in self._drafts or self._proposed[row]:
@@ -173,10 +173,7 @@ class MiningRun:
             return "set_aside", "too_personal" if row in self._blank else "obsolete"
         if self._tested[row] or self._rejected[row]:
             return "covered", "by_the_suite" if self._tested[row] else "rejected_before"
-        if row in self._picker.repeats:
-            return "covered", "same_assertion"
-        is_unsure = self._picker.unsure[row] or row in self._flawed
-        return "passed_over", "unsure" if is_unsure and self._holds_back else None
+        return ("covered", "same_assertion") if row in self._picker.repeats else ("passed_over", None)
 
     def _covered_by(self, cases: Sequence[Case]) -> Mask:
         return self._shortlist.covered_by(cases, self._queries(cases))

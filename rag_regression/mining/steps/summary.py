@@ -16,8 +16,6 @@ class MiningSummary(StepSummary):
     abstentions: int = 0
     knowledge_gaps: int = 0
     already_covered: int = 0
-    # Tickets left out of a queue that had room, since their cases would need an edit.
-    held_back: int = 0
     llm_failures: int = 0
     set_aside: dict[str, int]
     categories: dict[str, int]
@@ -31,12 +29,6 @@ class MiningSummary(StepSummary):
             f"{self.awaiting_review:,} to review. Of {self.shortlisted:,} shortlisted, "
             f"{self.already_covered:,} were already covered or rejected"
             + (f"; set aside: {aside}." if aside else ".")
-            + (
-                f" Held back {counted(self.held_back, 'ticket')} with no sure answer, for when the queue is "
-                "half empty."
-                if self.held_back
-                else ""
-            )
             + (
                 f" {self.llm_failures:,} LLM calls failed, so rules drafted those."
                 if self.llm_failures

@@ -58,6 +58,7 @@ def test_a_refusal_or_a_courtesy_is_no_claim(answer):
         "I can't see any problem with it.",
         "I can't confirm that, but it's free.",
         "The policy says refunds are instant.",
+        'Tick "Keep me signed in".',
         "Did you know that you have 90 days?",
         "I can't find the form for your $500 credit.",
     ],

@@ -217,26 +217,35 @@ def test_words_that_only_lead_up_to_a_link_are_no_reference(make_project):
 
 
 @pytest.mark.parametrize(
-    ("ticket", "is_held_back"),
+    ("ticket", "is_unsure"),
     [
         ({"body": "Why is my shop so slow in the evening?", "resolution": LINK}, True),
         ({"body": "Can I invite a colleague to share it?"}, True),
         ({"body": INSECURE["body"], "resolution": f"The right server is ns2.shop.example. {LINK}"}, True),
         ({"body": INSECURE["body"], "resolution": LINK}, False),
         ({"body": "Why does my certificate fail as in the attached picture?", "resolution": LINK}, True),
-        ({"body": "Why is my shop so slow?", "resolution": LINK, "assistant_answer": "It is busy."}, False),
+        ({"body": INSECURE["body"], "resolution": f"Is it broken, or only old? {LINK}"}, True),
     ],
 )
-def test_an_unsure_ticket_waits_until_half_of_the_queue_is_empty(make_project, ticket, is_held_back):
+def test_an_unsure_ticket_comes_last_and_with_a_doubt(make_project, ticket, is_unsure):
     sure = DOWNLOAD | {"resolution": f"{STEPS} https://help.shop.example/reports"}
     tickets = files(sure, RESET, ticket | {"ticket_id": "C-4"})
     project = make_project(files=tickets | ARTICLES | certificates(" ".join(FIX)))
     ingest(project)
 
-    first = propose_cases(project, top=3)
+    propose_cases(project, top=2)
+    assert not any(proposal.doubts for proposal in list_proposals(project))
 
-    assert (first.proposed, first.held_back) == ((2, 1) if is_held_back else (3, 0))
-    assert ("Held back 1 ticket" in first.headline()) is is_held_back
-    for proposal in list_proposals(project):
-        decisions.approve(project, proposal.test_id, revision=1, who="lead")
-    assert propose_cases(project, top=3).proposed == is_held_back
+    assert propose_cases(project, top=3).proposed == 1
+    assert any(proposal.doubts for proposal in list_proposals(project)) is is_unsure
+
+
+def test_a_way_that_defers_to_an_earlier_one_is_not_the_reference(make_project):
+    usual = "## Repair a certificate\n\n" + " ".join(FIX)
+    other = (
+        "## Repair broken certificates\n\nThis repairs only new ones; for others, use the method above. "
+        "Open the console. Type the repair command. Press Enter."
+    )
+    article = certificates(f"{usual}\n\n{other}")
+    (proposal,) = mined(make_project(files=files(INSECURE | {"resolution": LINK}) | article))
+    assert proposal.case.expected_answer.reference.splitlines() == FIX
