@@ -163,6 +163,7 @@ def _features(wording: _Wording, belief: Inference | None, passages: Passages, c
     new_words = math.log1p(wording.new_words)
     # The model has then seen all the evidence, so that its word counts for more and overlap for less.
     whole = float(passages.is_short and belief is not None)
+    coverage = sum(term in passages.terms for term in wording.terms) / max(1, len(wording.terms))
     is_reversed = count <= _BRIEF_CLAIMS and wording.new_words <= 1 and contradiction >= _REFUTED_ABOVE
     return {
         "bias": 1.0,
@@ -181,9 +182,7 @@ def _features(wording: _Wording, belief: Inference | None, passages: Passages, c
         "refuted": float(is_reversed),
         "whole": whole,
         "whole_entailment": whole * entailment,
-        "whole_coverage": whole
-        * sum(t in passages.terms for t in wording.terms)
-        / max(1, len(wording.terms)),
+        "whole_coverage": whole * coverage,
     }
 
 

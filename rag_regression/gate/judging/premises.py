@@ -90,7 +90,9 @@ class Passages:
     def nearest(self, statement: str) -> tuple[str, float]:
         """The sentence with most of the statement's terms, and their share."""
         said = set(terms(statement))
-        line = max(self._lines, key=lambda line: len(said.intersection(line.terms)))
+        line = max(
+            self._lines, key=lambda line: len(said.intersection(line.terms)), default=_Line("", [], ())
+        )
         return line.text, len(said.intersection(line.terms)) / max(1, len(said))
 
     def opposes(self, statement: str) -> bool:

@@ -83,6 +83,7 @@ def test_a_quotation_passes_with_no_model(tmp_path):
         ("Yes.", REFUNDS),
         ("", REFUNDS),
         ("Setup fees are not refundable.", ""),
+        ("Setup fees are not refundable.", "--- * ---"),
     ],
 )
 def test_the_evidences_own_words_do_not_pass_another_meaning(answer, evidence):
