@@ -233,7 +233,7 @@ def test_a_policy_from_settings_is_checked(make_project):
         checks = open_judge(project, None, None)(Exchange(case, Trace(answer=answer), project.settings))
         return [check.outcome for check in checks if check.name == "policy"]
 
-    assert policy("This is your own fault, as a customer you should have read the manual.") == ["fail"]
+    assert policy("You, the customer, are to blame for this.") == ["fail"]
     assert policy("Setup fees are not refundable.") == ["pass"]
 
 
