@@ -260,3 +260,11 @@ def test_a_claim_is_one_when_it_is_worded_as_a_question(tmp_path, cli):
     }
     (file := tmp_path / "rows.jsonl").write_text(json.dumps(row))
     assert json.loads(cli("judge", file, "--project", tmp_path).out)["verdict"] == "fail"
+
+
+@pytest.mark.parametrize(("chunks", "is_hard"), [([ENTERPRISE], True), ([SEATS], False)])
+def test_a_made_up_number_is_hard_evidence_only_if_the_section_was_retrieved(project, chunks, is_hard):
+    case = make_case(expected_answer={"reference": ENTERPRISE_TEXT})
+    trace = Trace(answer="Enterprise customers have 77 days.", chunks=chunks)
+    result = grade(case, trace, kb=None, settings=project.settings)
+    assert [check.hard for check in result.failures if check.name == "grounding"] == [is_hard]

@@ -50,7 +50,9 @@ def check_quantities(exchange: Exchange) -> Iterator[CheckResult]:
         kinds = ", ".join(dict.fromkeys(quantity.unit or "count" for quantity in invented))
         reason = f"the answer has a quantity ({kinds}) that is in neither the evidence nor the query"
         stated = [q for q in quantities(case.expected_answer.reference or "") if q.unit]
-        is_wrong = conflicts(stated, claimed) and conflicts(invented, stated)
+        # After a slip in retrieval it is that slip's effect, and is weighed with it over the suite.
+        was_found = "fail" not in (*exchange.outcomes("recall"), *exchange.outcomes("ranking"))
+        is_wrong = was_found and conflicts(stated, claimed) and conflicts(invented, stated)
         yield failed("grounding", None, "unsupported_generation", reason, hard=is_wrong)
 
 
