@@ -69,9 +69,6 @@ def bedrock_chunks(citations: Sequence[Any]) -> list[dict[str, Any]]:
 
 def read_citations(citations: Sequence[Any], retrieved: int) -> Iterator[object]:
     """Each as an id, a URL, a name or a chunk's number."""
-    if all(isinstance(citation, str) for citation in citations):
-        yield from citations
-        return
     # Bedrock cites every chunk that it shows.
     shown = sum(len(items(citation, "retrievedReferences")) for citation in citations)
     yield from (f"[{place + 1}]" for place in range(min(shown, retrieved or shown)))

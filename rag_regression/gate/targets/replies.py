@@ -6,7 +6,7 @@ from typing import Any
 from pydantic import ValidationError
 
 from rag_regression.errors import UserError
-from rag_regression.gate.targets.chunks import read_chunk, read_citations
+from rag_regression.gate.targets.chunks import items, read_chunk, read_citations
 from rag_regression.gate.targets.events import OWN_ERROR, check_success, is_aside, thinking_after
 from rag_regression.gate.targets.streams import DONE
 from rag_regression.gate.targets.target import TargetError
@@ -144,9 +144,7 @@ def _trace(found: Mapping[str, Any]) -> Trace:
             raise TargetError(f"the reply has the wrong shape: a chunk has no id, source or text; {_MAP_IT}")
     if isinstance(citations := fields.get("citations"), str | list):
         listed = [citations] if isinstance(citations, str) else citations
-        fields["citations"] = list(
-            read_citations(listed, len(chunks) if isinstance(chunks, list | tuple) else 0)
-        )
+        fields["citations"] = list(read_citations(listed, len(items(fields, "chunks"))))
     try:
         return Trace.model_validate(fields)
     except ValidationError as error:
